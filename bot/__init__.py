@@ -1,0 +1,1 @@
+"""whyred: why is CI red, and is it my change?"""

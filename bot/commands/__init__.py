@@ -1,0 +1,1 @@
+"""Reading commands, and deciding what to re-run."""

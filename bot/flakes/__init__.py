@@ -1,0 +1,1 @@
+"""Test results, the state of each test, and its issue."""

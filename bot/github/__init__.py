@@ -1,0 +1,1 @@
+"""Every call to GitHub. Its JSON ends here."""

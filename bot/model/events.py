@@ -1,0 +1,102 @@
+"""Webhooks, reduced to what they name. `bot.github.events` makes these."""
+
+from dataclasses import dataclass
+
+from bot.model.repo import Repo
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CommitChanged:
+    """A run, a job or another CI's check of this commit started or ended."""
+
+    repo: Repo
+    sha: str
+    foreign: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PullChanged:
+    repo: Repo
+    number: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StickyCommentTouched:
+    """Someone other than the bot edited or deleted a comment that a bot wrote."""
+
+    repo: Repo
+    number: int
+    comment_id: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Commented:
+    """A person wrote a new comment on an open pull request."""
+
+    repo: Repo
+    number: int
+    comment_id: int
+    author: str
+    body: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ButtonClicked:
+    """A person clicked a button of the bot's check run, or its "Re-run" link."""
+
+    repo: Repo
+    sha: str
+    number: int | None
+    """From the check run's `external_id`, which holds the PR's number."""
+    identifier: str
+    author: str
+    delivery: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Queued:
+    repo: Repo
+    sha: str
+    branch: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class IssueChanged:
+    repo: Repo
+    number: int
+    labels: tuple[str, ...]
+    """Those it has, and the one just removed."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RulesMayHaveChanged:
+    repo: Repo
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class InstallationChanged:
+    """It was created, suspended, resumed or removed, or its repositories changed."""
+
+    installation_id: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RepoChanged:
+    """It was renamed, moved, deleted, or made public or private."""
+
+    repo: Repo
+
+
+Event = (
+    CommitChanged
+    | PullChanged
+    | StickyCommentTouched
+    | Commented
+    | ButtonClicked
+    | Queued
+    | IssueChanged
+    | RulesMayHaveChanged
+    | InstallationChanged
+    | RepoChanged
+)

@@ -1,0 +1,71 @@
+"""What a log says went wrong. All text here is already redacted.
+
+These types are stored as JSON, so a new field needs a default.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Failure:
+    line: int
+    """In the log, from 1; 0 for a failure that no log line shows."""
+    text: str
+    signature: str
+    detail: str = ""
+    """Further lines of this failure's own message. Flaky rules see `text` and these, no more."""
+    excerpt: str = ""
+    """A few lines for a reader: the traceback, or the lines around the failure."""
+    test: str | None = None
+    error_type: str | None = None
+    message: str = ""
+    file: str | None = None
+    """Relative to the repository where the log allows it."""
+    file_line: int | None = None
+    reproduce: str | None = None
+    """A shell command, safely quoted."""
+    rule: str | None = None
+    """The failure rule that recognised it; None for a guess."""
+    generic: bool = False
+    """An exit code or a wrapper with no cause beside it. It never equals another failure."""
+    knock_on: bool = False
+    """It only says that another job failed: a gate's message, or a missing artifact."""
+    ended_step: bool = True
+    """False when the step went on to other work afterwards, so this may not be what failed it."""
+    count: int = 1
+    """How often this signature occurs in the log."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Checkout:
+    """The merge that the first checkout step claims. The PR's author can forge it."""
+
+    head: str
+    base: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Diagnosis:
+    rules_version: str
+    failures: tuple[Failure, ...] = ()
+    """One per signature, the best first. Wrappers beside a cause are not listed."""
+    retried: tuple[Failure, ...] = ()
+    """Tests that failed and then passed on their framework's own retry."""
+    unread: int = 0
+    """Failures that the tool counted, or the log holds, beyond those listed."""
+    cut: bool = False
+    """Only part of the log was read."""
+    step: str | None = None
+    tail: str = ""
+    """The last lines of the failed step."""
+    last_test: str | None = None
+    """The last test seen to start, which names the culprit of a hang."""
+    checkout: Checkout | None = None
+
+    @property
+    def headline(self) -> Failure | None:
+        return self.failures[0] if self.failures else None
+
+    @property
+    def complete(self) -> bool:
+        return not self.cut and not self.unread

@@ -1,0 +1,189 @@
+"""Workflow runs, their jobs, and the checks of other CI systems."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from bot.model.failure import Diagnosis, Failure
+
+
+class Origin(StrEnum):
+    """Whose code a run tested."""
+
+    TRUNK = "trunk"
+    """The default branch or a release branch."""
+    BRANCH = "branch"
+    """A push to any other branch or tag of the repository."""
+    PULL = "pull"
+    QUEUE = "queue"
+    OTHER = "other"
+    """Started by a comment or another workflow: its commit need not be what it tested."""
+
+
+class Outcome(StrEnum):
+    PENDING = "pending"
+    PASSED = "passed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    SKIPPED = "skipped"
+    AWAITING_APPROVAL = "awaiting_approval"
+
+
+class LogState(StrEnum):
+    READ = "read"
+    LATE = "late"
+    """Not there yet; it will be asked for again."""
+    MISSING = "missing"
+    EXPIRED = "expired"
+    UNREADABLE = "unreadable"
+    """Scanning it ran out of its budget."""
+    NOT_NEEDED = "not_needed"
+
+
+class Stop(StrEnum):
+    """Why GitHub stopped a job, by its annotations."""
+
+    TIMEOUT = "timeout"
+    FAIL_FAST = "fail_fast"
+    REPLACED = "replaced"
+    RUNNER_LOST = "runner_lost"
+    NO_RUNNER = "no_runner"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reading:
+    """What was learnt about a job that did not pass."""
+
+    log: LogState
+    first_tried_at: datetime
+    diagnosis: Diagnosis | None = None
+    stop: Stop | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Run:
+    id: int
+    attempt: int
+    workflow_id: int
+    workflow: str
+    event: str
+    sha: str
+    branch: str
+    head_repo_id: int | None
+    head_owner: str
+    outcome: Outcome
+    url: str
+    created_at: datetime
+    updated_at: datetime
+    actor: str = ""
+    commit: "RunCommit | None" = None
+    pull_numbers: tuple[int, ...] = ()
+    """GitHub's hint: empty for forks, and not always the PR that started the run."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunCommit:
+    title: str
+    author: str
+    committed_at: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Job:
+    """One execution of a job. The copy that a partial re-run makes is not another one."""
+
+    id: int
+    run_id: int
+    attempt: int
+    workflow_id: int
+    workflow: str
+    name: str
+    sha: str
+    branch: str
+    origin: Origin
+    outcome: Outcome
+    url: str
+    started_at: datetime
+    completed_at: datetime | None = None
+    conclusion: str | None = None
+    """GitHub's own word, which Dr. CI's format passes on."""
+    runner: str = ""
+    step: str | None = None
+    """The step that failed or was stopped."""
+    step_number: int | None = None
+    tolerated: bool = False
+    """It failed in a run that succeeded, as `continue-on-error` makes it."""
+    pull_number: int | None = None
+    reading: Reading | None = None
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.workflow} / {self.name}"
+
+    @property
+    def key(self) -> str:
+        """Equal for the same job: shard numbers are ignored, other matrix values are not."""
+        return f"{self.workflow} / {without_shard(self.name)}"
+
+    @property
+    def family(self) -> str:
+        """Equal for all legs of one matrix."""
+        return _MATRIX_VALUES.sub("", self.key)
+
+    @property
+    def diagnosis(self) -> Diagnosis | None:
+        return self.reading.diagnosis if self.reading else None
+
+    @property
+    def failures(self) -> tuple[Failure, ...]:
+        return self.diagnosis.failures if self.diagnosis else ()
+
+    @property
+    def stop(self) -> Stop | None:
+        return self.reading.stop if self.reading else None
+
+    @property
+    def failed(self) -> bool:
+        """GitHub calls a job that ran out of time cancelled."""
+        return self.outcome is Outcome.FAILED or self.stop is Stop.TIMEOUT
+
+    @property
+    def log_url(self) -> str:
+        return f"{self.url}#step:{self.step_number}:1" if self.step_number else self.url
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ForeignCheck:
+    """A check run or commit status of another CI system."""
+
+    id: int
+    name: str
+    outcome: Outcome
+    url: str
+    """Set by the other system, so it is not to be trusted."""
+    description: str = ""
+    completed_at: datetime | None = None
+
+
+_MATRIX_VALUES = re.compile(r" ?\([^()]*\)")
+_NAMED_SHARD = re.compile(
+    r"(?i)\b(shard|split|chunk|partition|slice|batch|part|group)[ _:=#-]{0,3}\d{1,4}"
+    r"(?: ?(?:/|of|-of-|_of_) ?\d{1,4})?(?![\d.])"
+)
+_FRACTION = re.compile(r"(?<![\w./-])(\d{1,3})( ?/ ?| of )(\d{1,3})(?![\w./])")
+_INDEX_AND_TOTAL = re.compile(r"(?<=, )(\d{1,2})(, )(\d{1,2})(?=, )")
+
+
+def without_shard(name: str) -> str:
+    """Mask `shard 2`, `2/4`, `2 of 4`, and the `2, 4` amid a matrix's values."""
+
+    def mask(found: re.Match[str]) -> str:
+        return "#" if 0 < int(found[1]) <= int(found[3]) <= 64 else found[0]
+
+    def mask_pair(found: re.Match[str]) -> str:
+        # Two bare numbers are as often versions, such as Java 11 with Node 20.
+        return mask(found) if int(found[3]) <= 10 else found[0]
+
+    name = _NAMED_SHARD.sub(r"\1 #", name)
+    return _INDEX_AND_TOTAL.sub(mask_pair, _FRACTION.sub(mask, name))

@@ -1,0 +1,208 @@
+"""The judge's answer for one pull request: all that the comment, check and pages show.
+
+A report is stored as JSON, so a new field needs a default. Every string in it is plain text
+that may come from a stranger; renderers escape it.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+
+from bot.model.failure import Failure
+from bot.model.jobs import Job, Origin
+from bot.model.repo import Pull, Repo
+from bot.model.review import RulesReview
+from bot.model.rule_files import RuleProblem
+
+
+class Verdict(StrEnum):
+    """In order, the worst first."""
+
+    NEW = "new"
+    UNKNOWN = "unknown"
+    CANCELLED = "cancelled"
+    AWAITING_APPROVAL = "awaiting_approval"
+    BROKEN_TRUNK = "broken_trunk"
+    FLAKY = "flaky"
+    UNSTABLE = "unstable"
+    KNOCK_ON = "knock_on"
+
+
+BLOCKING = frozenset({Verdict.NEW, Verdict.UNKNOWN, Verdict.CANCELLED, Verdict.AWAITING_APPROVAL})
+
+
+class Basis(StrEnum):
+    """The kind of evidence behind a verdict. The scorecard keeps counts by it."""
+
+    # Excuses.
+    SAME_ON_BASE = "same_on_base"
+    RULE = "rule"
+    INCIDENT = "incident"
+    RUNNER = "runner"
+    PASSED_EARLIER = "passed_earlier"
+    HISTORY = "history"
+    DISABLED_TEST = "disabled_test"
+    SUPPRESS_LABEL = "suppress_label"
+    MAINTAINER = "maintainer"
+    MARKED_UNSTABLE = "marked_unstable"
+    KNOCK_ON = "knock_on"
+    # Grounds to block.
+    PASSES_ON_BASE = "passes_on_base"
+    DIFFERS_ON_BASE = "differs_on_base"
+    PASSES_ELSEWHERE = "passes_elsewhere"
+    DIFFERS_ELSEWHERE = "differs_elsewhere"
+    NOTHING_TO_COMPARE = "nothing_to_compare"
+    ONLY_GENERIC = "only_generic"
+    NO_LOG = "no_log"
+    PARTLY_READ = "partly_read"
+    LONE_OUTAGE = "lone_outage"
+    NO_JOBS = "no_jobs"
+    OTHER_CI = "other_ci"
+    STOPPED = "stopped"
+    NEEDS_APPROVAL = "needs_approval"
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    title: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Evidence:
+    basis: Basis
+    reason: str
+    """A clause with the failure as its subject, such as "passes on main"."""
+    links: tuple[Link, ...] = ()
+    rule: str | None = None
+    """The id of the flaky rule that excuses."""
+    outage: bool = False
+    """The fault is in the world around the job: a built-in rule, an incident or the runner."""
+    caution: str | None = None
+    """A sentence that the reader should see with it, such as why an excuse was withdrawn."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    """One failure of a job, judged."""
+
+    failure: Failure
+    verdict: Verdict
+    evidence: Evidence
+    issue: Link | None = None
+    """The tracker's issue for this test."""
+
+    @property
+    def cause(self) -> str | None:
+        """Equal for findings that belong in one group; None for one that proves nothing."""
+        if self.evidence.rule:
+            return f"rule:{self.evidence.rule}"
+        return None if self.failure.generic else self.failure.signature
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JobVerdict:
+    """A job that did not pass. A run with no jobs and another CI's check also appear as one."""
+
+    job: Job
+    verdict: Verdict
+    evidence: Evidence
+    findings: tuple[Finding, ...] = ()
+    """The worst first. Empty when there is no log."""
+    counts_as: Verdict
+    """The verdict itself, or for a knock-on the verdict of its worst cause."""
+    cause_id: int | None = None
+    """For a knock-on, the id of the job that is its worst cause."""
+    fixed_by: Link | None = None
+    """For a broken trunk, the commit since which the job passes there."""
+    earlier: tuple[Job, ...] = ()
+    """This job's earlier attempts, without their readings."""
+
+    @property
+    def blocks(self) -> bool:
+        return self.counts_as in BLOCKING
+
+    @property
+    def rerunnable(self) -> bool:
+        return self.evidence.basis not in (Basis.OTHER_CI, Basis.NO_JOBS, Basis.NEEDS_APPROVAL)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Incident:
+    number: int
+    link: Link
+    merge_blocking: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Note:
+    """A line from the bot: the answer to a command, or news of an automatic retry."""
+
+    text: str
+    to: str | None = None
+    """The login of whoever asked."""
+    link: Link | None = None
+    snippet: str | None = None
+    """Shown as a block of code, such as a rule to paste."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tally:
+    """The jobs of one commit that need no verdict."""
+
+    passed: int = 0
+    pending: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Report:
+    repo: Repo
+    pull: Pull
+    """Without its body."""
+    head_committed_at: datetime | None = None
+    base_sha: str | None = None
+    """None when nothing failed, so no base was looked for."""
+    rebase_onto: str
+    verdicts: tuple[JobVerdict, ...] = ()
+    """The worst first."""
+    head: Tally = Tally()
+    queue: Tally = Tally()
+    queue_sha: str | None = None
+    """The merge queue's commit, if this head has been queued."""
+    waiting_for_ci: bool = False
+    """The commit was just pushed and has no run yet."""
+    recovered: tuple[Job, ...] = ()
+    """Failed attempts of jobs that passed on a later one, without their readings."""
+    incidents: tuple[Incident, ...] = ()
+    links: tuple[Link, ...] = ()
+    rule_problems: tuple[RuleProblem, ...] = ()
+    """Why the default branch's rules are not in force."""
+    rules_review: RulesReview | None = None
+    notes: tuple[Note, ...] = ()
+    page_url: str | None = None
+
+    @property
+    def pending(self) -> int:
+        return self.head.pending + self.queue.pending
+
+    @property
+    def passed(self) -> int:
+        return self.head.passed + self.queue.passed
+
+    @property
+    def blocks(self) -> bool:
+        return any(verdict.blocks for verdict in self.verdicts)
+
+    @property
+    def final(self) -> bool:
+        return not self.pending and not self.waiting_for_ci
+
+    def of_head(self) -> "Report":
+        """Without the merge queue, whose failure must not stop the PR from being queued again."""
+        kept = tuple(v for v in self.verdicts if v.job.origin is not Origin.QUEUE)
+        return replace(self, verdicts=kept, queue=Tally(), queue_sha=None)
+
+    def of_queue(self) -> "Report":
+        kept = tuple(v for v in self.verdicts if v.job.origin is Origin.QUEUE)
+        unstarted = not kept and self.queue == Tally()
+        return replace(self, verdicts=kept, head=Tally(), waiting_for_ci=unstarted)

@@ -1,0 +1,19 @@
+"""Every wait that the bot makes, in seconds. Tests shorten them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Timing:
+    debounce: float = 0.3
+    write_spacing: float = 1.0
+    progress_interval: float = 60.0
+    late_log_first_wait: float = 2.0
+    late_log_patience: float = 600.0
+    first_run_patience: float = 120.0
+    """How long after a push CI may take to appear."""
+    unannounced_backfill_wait: float = 600.0
+    """Delays the backfill of a repository that was first seen through a pull request or a run."""
+    rules_lifetime: float = 3600.0
+    permission_lifetime: float = 3600.0
+    """For whether an issue or a past result is trusted. A command is always checked afresh."""

@@ -1,0 +1,1 @@
+"""Loading, checking and matching rules and a repository's settings."""

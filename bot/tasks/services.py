@@ -1,0 +1,34 @@
+"""What a task may reach. `bot.app` builds it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from bot.github.app import GitHubApp
+from bot.github.repo_api import RepoApi
+from bot.model.queue import Queue
+from bot.model.repo import Repo
+from bot.model.timing import Timing
+from bot.store.database import Database
+from bot.tasks.scanner import LogScanner
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Services:
+    db: Database
+    github: GitHubApp
+    queue: Queue
+    scanner: LogScanner
+    spool: Path
+    """The folder for logs and artifacts while they are read."""
+    public_url: str | None = None
+    timing: Timing = field(default_factory=Timing)
+    now: Callable[[], datetime] = utc_now
+
+    def api(self, repo: Repo) -> RepoApi:
+        return RepoApi(self.github.client(repo.installation_id), repo)

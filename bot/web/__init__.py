@@ -1,0 +1,1 @@
+"""The webhook, the pages and the API."""

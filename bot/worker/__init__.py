@@ -1,0 +1,1 @@
+"""The durable queue and its schedules; the only importer of DBOS."""

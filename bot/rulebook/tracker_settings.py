@@ -1,0 +1,31 @@
+"""The `tracker` key of a repository's settings."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+# GitHub's limit is 50 characters, and its issue listing separates labels by commas.
+Label = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=50, pattern="^[^,]*$")
+]
+
+
+class TrackerSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    enabled: bool = False
+    """Whether to file issues. Test states and the scorecard are kept either way."""
+    labels: tuple[Label, ...] = Field(default=("flaky-tracker",), min_length=1, max_length=10)
+    """Put on each issue. Existing issues are looked for under the first."""
+    release_blocker_label: Label = "release-blocker"
+    flakes: int = Field(default=3, ge=1, le=50)
+    """This many flakes within `window_days` make a test flaky."""
+    window_days: int = Field(default=14, ge=1, le=90)
+    failures_in_a_row: int = Field(default=2, ge=2, le=50)
+    """Failing on this many commits in a row makes a test broken."""
+    confidence: float = Field(default=0.95, ge=0.5, le=0.999)
+    """How sure a clean streak must make us that a flake is gone."""
+    retire_days: int = Field(default=14, ge=1, le=90)
+    """A test that has not run for this long, while others have, is retired."""
+    daily_cap: int = Field(default=10, ge=0, le=200)
+    """The most issues opened or reopened in 24 hours. The rest wait, the worst first."""

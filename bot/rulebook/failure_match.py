@@ -1,0 +1,125 @@
+"""Applies one failure rule to a buffer of cleaned log lines."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from bot.rulebook.failure_rule import MAX_CONTEXT_LINES, Context, FailureRule
+from bot.rulebook.line_pattern import line_pattern, named_groups
+
+
+@dataclass(frozen=True, slots=True)
+class RuleMatch:
+    """Offsets are those of the buffer, and ends leave out the newline."""
+
+    start: int
+    end: int
+    detail_end: int
+    groups: dict[str, str]
+    context: tuple[tuple[int, int], ...]
+    """The lines that the rule's `context` found."""
+
+
+def rule_matches(rule: FailureRule, example: str) -> bool:
+    """Whether the rule recognises any line of a piece of log."""
+    text = "".join(f"{line.rstrip()}\n" for line in example.split("\n")).encode(errors="replace")
+    return any(read_match(rule, text, found) for found in matching_lines(rule, text, 0, len(text)))
+
+
+def matching_lines(rule: FailureRule, text: bytes, start: int, stop: int) -> Iterator[Any]:
+    """The first match of `rule.match` in each line. Every line of `text` ends in a newline."""
+    search = line_pattern(rule.match).search
+    while start < stop and (found := search(text, start, stop - 1)):
+        yield found
+        start = text.index(b"\n", found.end()) + 1
+
+
+def read_match(rule: FailureRule, text: bytes, found: Any) -> RuleMatch | None:
+    """What the rule makes of a line that `matching_lines` found, if its conditions hold."""
+    start, end = _line_of(text, found)
+    if rule.unless and line_pattern(rule.unless).search(text, start, end):
+        return None
+    groups = _groups(rule.match, found)
+    lines = []
+    for near in rule.context:
+        other = _before(near, text, start) if near.before else _after(near, rule, text, end)
+        if other:
+            groups = _groups(near.pattern, other) | groups
+            lines.append(_line_of(text, other))
+        elif near.required:
+            return None
+    return RuleMatch(start, end, _detail_end(rule, text, end), groups, tuple(lines))
+
+
+def lines_back(text: bytes, start: int, count: int) -> int:
+    """The start of the line that is `count` lines above the one that starts at `start`."""
+    for _ in range(count):
+        if start == 0:
+            break
+        start = text.rfind(b"\n", 0, start - 1) + 1
+    return start
+
+
+def lines_on(text: bytes, end: int, count: int) -> int:
+    """The end of the line that is `count` lines below the one that ends at `end`."""
+    for _ in range(count):
+        following = text.find(b"\n", end + 1)
+        if following < 0:
+            break
+        end = following
+    return end
+
+
+def _line_of(text: bytes, found: Any) -> tuple[int, int]:
+    return text.rfind(b"\n", 0, found.start()) + 1, text.index(b"\n", found.end())
+
+
+def _groups(pattern: str, found: Any) -> dict[str, str]:
+    groups: dict[str, str] = {}
+    for name, index in named_groups(pattern):
+        if value := (found.group(index) or b"").decode(errors="replace").strip():
+            groups.setdefault(name, value)
+    return groups
+
+
+def _before(near: Context, text: bytes, start: int) -> Any:
+    if start == 0:
+        return None
+    first = lines_back(text, start, near.within)
+    if near.until and (barrier := _last(near.until, text, first, start - 1)):
+        first = _line_of(text, barrier)[0]
+    return _last(near.pattern, text, first, start - 1)
+
+
+def _last(pattern: str, text: bytes, start: int, stop: int) -> Any:
+    search, last = line_pattern(pattern).search, None
+    while start <= stop and (found := search(text, start, stop)):
+        last, start = found, text.index(b"\n", found.end()) + 1
+    return last
+
+
+def _after(near: Context, rule: FailureRule, text: bytes, end: int) -> Any:
+    found = line_pattern(near.pattern).search(text, end + 1, lines_on(text, end, near.within))
+    if not found:
+        return None
+    above = _line_of(text, found)[0] - 1
+    for barrier in (rule.match, near.until):
+        if barrier and above > end and line_pattern(barrier).search(text, end + 1, above):
+            return None
+    return found
+
+
+def _detail_end(rule: FailureRule, text: bytes, end: int) -> int:
+    if not rule.detail:
+        return end
+    belongs, starts_another = line_pattern(rule.detail).search, line_pattern(rule.match).search
+    kept = end
+    for _ in range(MAX_CONTEXT_LINES):
+        start, end = end + 1, text.find(b"\n", end + 1)
+        if end < 0:
+            break
+        if start < end:
+            if not belongs(text, start, end) or starts_another(text, start, end):
+                break
+            kept = end
+    return kept

@@ -17,3 +17,9 @@ class Timing:
     rules_lifetime: float = 3600.0
     permission_lifetime: float = 3600.0
     """For whether an issue or a past result is trusted. A command is always checked afresh."""
+    call_retry_wait: float = 0.25
+    """Before a failed call to GitHub is repeated; it triples each time."""
+    rate_limit_wait: float = 60.0
+    """After a secondary rate limit that names no time; it doubles each time."""
+    creation_window: float = 3600.0
+    """The time in which GitHub allows 500 new comments, issues and the like."""

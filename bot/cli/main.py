@@ -1,0 +1,52 @@
+"""The `whyred` command."""
+
+import logging
+import sys
+from importlib import import_module
+
+import typer
+
+# Name: the function or `typer.Typer` behind it, and its line in the help.
+COMMANDS = {
+    "serve": ("bot.cli.serve:serve", "Run the bot: the web server and a worker."),
+    "worker": ("bot.cli.serve:worker", "Run a worker alone."),
+    "explain": ("bot.cli.explain:explain", "Say why the jobs with these logs failed."),
+    "pr": ("bot.cli.pr:pr", "Print the report for a pull request."),
+    "rules": ("bot.cli.rules:app", "Check, test and backtest rules."),
+    "backfill": ("bot.cli.backfill:backfill", "Read a repository's past runs."),
+    "upload": ("bot.cli.upload:upload", "Send test reports to the flaky-test tracker."),
+    "doctor": ("bot.cli.doctor:doctor", "Check the set-up and say what to fix."),
+    "tasks": ("bot.cli.tasks:app", "List the tasks that were set aside, and run them again."),
+}
+
+
+def build_app(chosen: str | None) -> typer.Typer:
+    """Only the chosen command is imported, so that `explain` loads no server library."""
+    app = typer.Typer(
+        help="Says why CI is red, and whether it is your change.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for name, (target, summary) in COMMANDS.items():
+        if name != chosen:
+            app.command(name, short_help=summary)(lambda: None)
+            continue
+        module, _, attribute = target.partition(":")
+        command = getattr(import_module(module), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    try:
+        chosen = next((word for word in sys.argv[1:] if not word.startswith("-")), None)
+        build_app(chosen)(prog_name="whyred")
+    except Exception as error:
+        logging.getLogger(__name__).debug("command failed", exc_info=True)
+        expected = isinstance(error, OSError) or type(error).__module__.startswith("bot.")
+        message = str(error) if expected else f"{type(error).__name__}: {error}"
+        sys.exit(f"whyred: {message}")

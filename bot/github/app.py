@@ -1,0 +1,98 @@
+"""The App's identity, and a client for each of its installations."""
+
+import hashlib
+from functools import partial
+
+import aiohttp
+
+from bot.github.auth import TOKEN_LIFETIME, Auth, app_auth, fixed_auth
+from bot.github.client import Client, Transport, etag_cache
+from bot.github.errors import InstallationGone, NotConfigured, NotFound, Refused
+from bot.github.limits import Limiter, RateLimit
+from bot.model.timing import Timing
+from bot.settings import Credentials, web_url_of
+
+
+class GitHubApp:
+    """Given a `token`, as on the command line, every installation's client uses that instead."""
+
+    def __init__(
+        self,
+        session: aiohttp.ClientSession,
+        api_url: str,
+        timing: Timing,
+        credentials: Credentials | None = None,
+        token: str | None = None,
+    ) -> None:
+        self.session = session
+        self.web_url = web_url_of(api_url)
+        self.credentials: Credentials | None = None
+        self.workers = 1
+        """How many processes write to GitHub. The worker keeps it current."""
+        self._transport = Transport(
+            session=session, api_url=api_url, timing=timing, cache=etag_cache()
+        )
+        self._token_client = self.with_token(token) if token else None
+        self._app_client: Client | None = None
+        self._installations: dict[int, Client] = {}
+        self._slug: str | None = None
+        if credentials:
+            self.configure(credentials)
+
+    def configure(self, credentials: Credentials) -> None:
+        self.credentials = credentials
+        self._app_client = self._new_client("app", app_auth(credentials))
+        self._installations.clear()
+        self._slug = None
+
+    @property
+    def configured(self) -> bool:
+        return self.credentials is not None
+
+    @property
+    def app_id(self) -> int | None:
+        return self.credentials.app_id if self.credentials else None
+
+    async def slug(self) -> str:
+        """The App's name in URLs and mentions. Its login is this plus `[bot]`."""
+        if self._slug is None:
+            self._slug = str((await self.as_app().get("/app"))["slug"])
+        return self._slug
+
+    def as_app(self) -> Client:
+        if self._app_client is None:
+            raise NotConfigured
+        return self._app_client
+
+    def with_token(self, token: str | None) -> Client:
+        """A client for a person's token, or an anonymous one."""
+        identity = hashlib.sha256((token or "").encode()).hexdigest()
+        return self._new_client(identity, fixed_auth(token))
+
+    def client(self, installation_id: int) -> Client:
+        if self._token_client:
+            return self._token_client
+        if installation_id not in self._installations:
+            auth = Auth(partial(self._mint_token, installation_id), TOKEN_LIFETIME)
+            self._installations[installation_id] = self._new_client(str(installation_id), auth)
+        return self._installations[installation_id]
+
+    def rate_limits(self) -> dict[int, RateLimit]:
+        """By installation, for those that this process has called."""
+        clients = self._installations.items()
+        return {id_: client.rate_limit for id_, client in clients if client.rate_limit}
+
+    def _new_client(self, identity: str, auth: Auth) -> Client:
+        limiter = Limiter(self._transport.timing, lambda: self.workers)
+        return Client(self._transport, identity, auth, limiter)
+
+    async def _mint_token(self, installation_id: int) -> str:
+        try:
+            minted = await self.as_app().post_repeatable(
+                "/app/installations/{id}/access_tokens", id=installation_id
+            )
+        except (NotFound, Refused) as error:
+            if isinstance(error, NotFound) or "suspended" in error.message:
+                raise InstallationGone(error.status, error.message) from None
+            raise
+        return str(minted["token"])

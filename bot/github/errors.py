@@ -1,0 +1,44 @@
+"""What a call to GitHub can raise. No message holds a token or a signed URL."""
+
+
+class GitHubError(Exception):
+    """`status` is 0 when no answer came."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(status, message)
+        self.status = status
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"GitHub answered {self.status}: {self.message}" if self.status else self.message
+
+
+class NotFound(GitHubError):
+    """404, or 410 for what has expired or is switched off."""
+
+
+class Refused(GitHubError):
+    """Any other 4xx: asking again will not help."""
+
+
+class Unavailable(GitHubError):
+    """A 5xx, a network error or a cut answer. A write may have taken effect all the same."""
+
+
+class RateLimited(GitHubError):
+    def __init__(self, retry_after: float) -> None:
+        super().__init__(429, f"rate limit reached; it lifts in {retry_after:.0f} s")
+        self.retry_after = retry_after
+
+
+class InstallationGone(GitHubError):
+    """The App was removed from the account, or suspended there."""
+
+
+class NotConfigured(GitHubError):
+    def __init__(self) -> None:
+        super().__init__(
+            0,
+            "no GitHub App is set up: open /setup on `whyred serve`, or set GITHUB_APP_ID, "
+            "GITHUB_PRIVATE_KEY and GITHUB_WEBHOOK_SECRET",
+        )

@@ -1,0 +1,91 @@
+"""Keeps one installation, or one token, within GitHub's primary and secondary rate limits."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from gidgethub import sansio
+
+from bot.github.errors import RateLimited
+from bot.model.timing import Timing
+
+CONCURRENT_CALLS = 16
+CREATIONS_AN_HOUR = 500
+SHORT_WAIT = 2.0
+"""A limit that lifts within this many seconds is waited out, which is cheaper than starting over."""
+LONGEST_BACKOFF = 16
+"""In multiples of `Timing.rate_limit_wait`."""
+
+
+class RateLimit(NamedTuple):
+    remaining: int
+    limit: int
+    reset: datetime
+
+
+class Limiter:
+    """Limits on writes are GitHub's, so `workers()` processes take an equal share of them each."""
+
+    def __init__(self, timing: Timing, workers: Callable[[], int]) -> None:
+        self.rate_limit: RateLimit | None = None
+        self.slots = asyncio.Semaphore(CONCURRENT_CALLS)
+        self._timing = timing
+        self._workers = workers
+        self._blocked_until = 0.0
+        self._backoff = 1
+        self._write_turn = asyncio.Lock()
+        self._next_write = 0.0
+        self._creations: deque[float] = deque()
+
+    @property
+    def blocked_for(self) -> float:
+        return max(0.0, self._blocked_until - time.monotonic())
+
+    async def admit(self) -> None:
+        while wait := self.blocked_for:
+            if wait > SHORT_WAIT:
+                raise RateLimited(wait)
+            await asyncio.sleep(wait)
+
+    async def admit_write(self, *, creates: bool) -> None:
+        async with self._write_turn:
+            await asyncio.sleep(self._next_write - time.monotonic())
+            await self.admit()
+            now = time.monotonic()
+            if creates:
+                self._count_creation(now)
+            self._next_write = now + self._timing.write_spacing * self._workers()
+
+    def _count_creation(self, now: float) -> None:
+        window = self._timing.creation_window
+        while self._creations and self._creations[0] <= now - window:
+            self._creations.popleft()
+        if len(self._creations) >= CREATIONS_AN_HOUR / self._workers():
+            raise RateLimited(self._creations[0] + window - now)
+        self._creations.append(now)
+
+    def observe(self, status: int, headers: Mapping[str, str], body: bytes) -> bool:
+        """Learn from an answer. True if it was a refusal because of a rate limit."""
+        quota = sansio.RateLimit.from_http(headers)
+        if quota is not None:
+            self.rate_limit = RateLimit(quota.remaining, quota.limit, quota.reset_datetime)
+        if status not in (403, 429):
+            self._backoff = 1
+            return False
+        if (retry_after := headers.get("retry-after", "")).isdecimal():
+            wait = float(retry_after)
+        elif quota is not None and quota.remaining == 0:
+            wait = max(1.0, quota.reset_datetime.timestamp() - time.time())
+        elif status == 429 or b"rate limit" in body.lower():
+            # Calls that were in flight together are refused together, and count as one refusal.
+            wait = self.blocked_for
+            if not wait:
+                wait = self._timing.rate_limit_wait * self._backoff
+                self._backoff = min(2 * self._backoff, LONGEST_BACKOFF)
+        else:
+            return False
+        self._blocked_until = max(self._blocked_until, time.monotonic() + wait)
+        return True

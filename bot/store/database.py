@@ -1,0 +1,91 @@
+"""Connections to SQLite or PostgreSQL."""
+
+import asyncio
+from contextlib import AbstractAsyncContextManager
+from typing import Any, Self
+
+from sqlalchemy import URL, Connection, Table, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+
+from bot.store.migrate import BUSY_TIMEOUT, DatabaseError, migrate
+
+
+class Database:
+    def __init__(self, url: URL) -> None:
+        self.url = url
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        if self.is_sqlite:
+            self._reader = _sqlite_engine(url, connections=4)
+            # One writer at a time is all that SQLite allows. Queueing for the one connection is
+            # fair and prompt, where its busy handler would sleep and poll.
+            self._writer = _sqlite_engine(url, connections=1)
+            event.listen(self._writer.sync_engine, "begin", _begin_immediate)
+        else:
+            self._writer = create_async_engine(
+                url, pool_size=5, max_overflow=3, pool_pre_ping=True, hide_parameters=True
+            )
+            self._reader = self._writer.execution_options(isolation_level="AUTOCOMMIT")
+
+    @classmethod
+    async def open(cls, url: str) -> Self:
+        """Connect, and bring the schema up to date."""
+        parsed = parse_url(url)
+        try:
+            await asyncio.to_thread(migrate, parsed)
+        except (DBAPIError, OSError) as error:
+            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+            where = parsed.set(drivername=parsed.get_backend_name(), query={})
+            raise DatabaseError(
+                f"cannot open the database {where} (check DATABASE_URL and WHYRED_DATA_DIR): {cause}"
+            ) from None
+        return cls(parsed)
+
+    async def close(self) -> None:
+        await self._reader.dispose()
+        await self._writer.dispose()
+
+    def read(self) -> AbstractAsyncContextManager[AsyncConnection]:
+        """No transaction: each statement sees what was committed before it."""
+        return self._reader.connect()
+
+    def write(self) -> AbstractAsyncContextManager[AsyncConnection]:
+        """A transaction. On SQLite it holds up every other writer, so await only SQL inside it."""
+        return self._writer.begin()
+
+    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
+
+def parse_url(url: str) -> URL:
+    try:
+        parsed = make_url(url)
+    except (ArgumentError, ValueError):
+        raise DatabaseError("DATABASE_URL is not a valid URL") from None
+    if parsed.drivername == "sqlite":
+        return parsed
+    patience = {"connect_timeout": "10", "keepalives_idle": "10", "tcp_user_timeout": "20000"}
+    return parsed.set(drivername="postgresql+psycopg", query={**patience, **parsed.query})
+
+
+def _sqlite_engine(url: URL, *, connections: int) -> AsyncEngine:
+    engine = create_async_engine(
+        url.set(drivername="sqlite+aiosqlite"),
+        pool_size=connections,
+        max_overflow=0,
+        hide_parameters=True,
+        connect_args={"timeout": BUSY_TIMEOUT, "isolation_level": None},
+    )
+    event.listen(engine.sync_engine, "connect", _enforce_foreign_keys)
+    return engine
+
+
+def _enforce_foreign_keys(connection: Any, _record: object) -> None:
+    connection.cursor().execute("PRAGMA foreign_keys = ON")
+
+
+def _begin_immediate(connection: Connection) -> None:
+    # A transaction that reads first and then finds another writer fails instead of waiting.
+    connection.exec_driver_sql("BEGIN IMMEDIATE")

@@ -1,0 +1,115 @@
+"""The rules in force for one repository: the built-in ones, and its own files."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from functools import cache, cached_property, lru_cache
+
+from bot.model.failure import Failure
+from bot.model.rule_files import RuleFile, RuleProblem
+from bot.rulebook.builtin import PACKAGE, builtin_rules
+from bot.rulebook.document import RulesError, refuse
+from bot.rulebook.failure_rule import FailureRule
+from bot.rulebook.flaky_rule import FlakyRule
+from bot.rulebook.patterns import matches
+from bot.rulebook.settings import RepoSettings
+from bot.rulebook.source import Source, read_source
+
+__all__ = ["Rulebook", "RulesError", "load_rulebook"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rulebook:
+    files: tuple[RuleFile, ...]
+    sources: tuple[Source, ...]
+    settings: RepoSettings
+    failure_rules: tuple[FailureRule, ...]
+    flaky_rules: tuple[FlakyRule, ...]
+    """Like the failure rules, the repository's own come first."""
+
+    @cached_property
+    def version(self) -> str:
+        """Equal for rulebooks that read every log alike."""
+        digest = hashlib.sha256(_reader_code())
+        for rule in self.failure_rules:
+            digest.update(rule.model_dump_json(exclude={"reason", "examples"}).encode())
+        # The reader looks for the lines that flaky rules name, whatever their jobs or expiry.
+        digest.update(repr([rule.patterns for rule in self.flaky_rules]).encode())
+        return digest.hexdigest()[:16]
+
+    @cached_property
+    def own_failure_ids(self) -> frozenset[str]:
+        return frozenset(rule.id for rule in self.settings.failures)
+
+    def flaky_rule_for(self, job_name: str, failure: Failure, today: date) -> FlakyRule | None:
+        return next((r for r in self.flaky_rules if r.excuses(job_name, failure, today)), None)
+
+    def is_ignored(self, name: str) -> bool:
+        return _any_matches(self.settings.ignore, name)
+
+    def is_unstable(self, name: str) -> bool:
+        return _any_matches(self.settings.unstable, name)
+
+    def never_excuses(self, name: str) -> bool:
+        """Letter case is ignored here alone, as a miss would excuse what must not be."""
+        return _any_matches((f"(?i){pattern}" for pattern in self.settings.never_excuse), name)
+
+    def suppress_labels(self, name: str) -> tuple[str, ...]:
+        waivers = self.settings.suppress.items()
+        return tuple(label for jobs, labels in waivers if matches(jobs, name) for label in labels)
+
+    def is_release_branch(self, branch: str) -> bool:
+        return _any_matches(self.settings.release_branches, branch)
+
+
+def load_rulebook(files: tuple[RuleFile, ...] = ()) -> Rulebook:
+    """Raises `RulesError` if any of the files is broken."""
+    loaded = _load(files)
+    if isinstance(loaded, Rulebook):
+        return loaded
+    raise RulesError(*loaded)
+
+
+@lru_cache(maxsize=256)
+def _load(files: tuple[RuleFile, ...]) -> Rulebook | tuple[RuleProblem, ...]:
+    """Returns the problems, so that broken files too are read only once."""
+    sources: list[Source] = []
+    problems: list[RuleProblem] = []
+    for file in files:
+        try:
+            source = read_source(file)
+            rival = next((s.document.path for s in sources if s.settings), None)
+            if source.settings and rival:
+                refuse(file.path, 1, f"{rival} holds the settings too", "Keep one of the two.")
+            sources.append(source)
+        except RulesError as error:
+            problems += error.problems
+    if problems:
+        return tuple(problems)
+    settings = next((source.settings for source in sources if source.settings), RepoSettings())
+    builtin, disabled = builtin_rules(), set(settings.disable_rules)
+    return Rulebook(
+        files=files,
+        sources=tuple(sources),
+        settings=settings,
+        failure_rules=(
+            *settings.failures,
+            *(rule for rule in builtin.failures if rule.id not in disabled),
+        ),
+        flaky_rules=(
+            *(rule for source in sources for rule in source.flaky),
+            *(rule for rule in builtin.flaky if rule.id not in disabled),
+        ),
+    )
+
+
+def _any_matches(patterns: Iterable[str], text: str) -> bool:
+    return any(matches(pattern, text) for pattern in patterns)
+
+
+@cache
+def _reader_code() -> bytes:
+    """An upgrade that reads logs differently changes signatures just as a new rule does."""
+    paths = [*sorted(PACKAGE.glob("diagnose/**/*.py")), PACKAGE / "rulebook" / "failure_rule.py"]
+    return b"".join(path.read_bytes() for path in paths)

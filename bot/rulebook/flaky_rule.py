@@ -1,0 +1,98 @@
+"""Rules that say which failures are not the change's fault."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from bot.model.failure import Failure
+from bot.rulebook.fields import Day, Many, Name, Section
+from bot.rulebook.patterns import Pattern, matches
+
+TEXT_LIMIT = 4_000
+"""Characters of a failure that a rule sees."""
+
+
+class Examples(Section):
+    match: Many[str] = Field((), max_length=50, description="Failures that the rule must match.")
+    ignore: Many[str] = Field((), max_length=50, description="Failures that it must not match.")
+
+
+class FlakyEntry(Section):
+    """A failure that is not the change's fault."""
+
+    id: Name = Field(description="Names the rule in comments and on the scorecard.")
+    match: Pattern = Field(description="RE2 pattern, searched in a failure's own text.")
+    unless: Pattern | None = Field(None, description="The rule does not hold if this matches too.")
+    jobs: Pattern | None = Field(None, description='RE2 pattern on "<workflow> / <job>".')
+    reason: Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)] = Field(
+        "", description="Shown to the pull request's author."
+    )
+    expires: Day | None = Field(None, description="The last day on which the rule holds, in UTC.")
+    examples: Examples = Examples()
+
+    def placed(self, path: str, line: int, *, builtin: bool = False) -> "FlakyRule":
+        return FlakyRule(
+            id=self.id,
+            reason=self.reason,
+            patterns=(self.match,),
+            unless=self.unless,
+            jobs=self.jobs,
+            expires=self.expires,
+            examples=self.examples,
+            builtin=builtin,
+            path=path,
+            line=line,
+        )
+
+
+def own_text(failure: Failure) -> str:
+    """All that a flaky rule may look at."""
+    return (f"{failure.text}\n{failure.detail}" if failure.detail else failure.text)[:TEXT_LIMIT]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FlakyRule:
+    id: str
+    reason: str
+    patterns: tuple[str, ...]
+    """Every one must match. Only Dr. CI's format has none or several."""
+    unless: str | None = None
+    jobs: str | None = None
+    expires: date | None = None
+    examples: Examples | None = None
+    """None in Dr. CI's format, which has no place for them."""
+    builtin: bool = False
+    path: str
+    line: int
+
+    def excuses(self, job_name: str, failure: Failure, today: date) -> bool:
+        return (
+            self.objection(failure, today) is None
+            and self.covers(job_name)
+            and self.matches(own_text(failure))
+        )
+
+    def objection(self, failure: Failure, today: date) -> str | None:
+        """Why the rule cannot excuse this failure, whatever its text."""
+        if self.expired(today):
+            return f"it expired on {self.expires}"
+        if not self.builtin:
+            return None
+        if failure.test:
+            return "a built-in rule never excuses a test"
+        if failure.generic:
+            return "a built-in rule never excuses a generic line"
+        return None if failure.ended_step else "the step went on after this error"
+
+    def expired(self, today: date) -> bool:
+        return self.expires is not None and today > self.expires
+
+    def covers(self, job_name: str) -> bool:
+        return self.jobs is None or matches(self.jobs, job_name)
+
+    def matches(self, text: str) -> bool:
+        if not all(matches(pattern, text) for pattern in self.patterns):
+            return False
+        return self.unless is None or not matches(self.unless, text)

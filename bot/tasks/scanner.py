@@ -1,0 +1,78 @@
+"""Runs patterns that others wrote away from the event loop, so that they delay nobody else."""
+
+import asyncio
+import os
+from collections.abc import Callable, Hashable
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from bot.model.failure import Diagnosis
+from bot.model.rule_files import RuleFile
+from bot.tasks.processes import ProcessPool, WorkFailed
+
+_T = TypeVar("_T")
+
+_BUILTIN_PROCESSES = min(max(os.cpu_count() or 1, 2), 4)
+_OTHER_PROCESSES = 4
+
+
+class ScanFailed(Exception):
+    """The scan ran out of its CPU budget, or its process died."""
+
+
+class LogScanner:
+    """Scans under the built-in rules have processes of their own.
+
+    Each set of rules files has a lane, which uses one of the remaining processes at a time.
+    """
+
+    def __init__(self, *, base_seconds: float = 10, seconds_per_mb: float = 0.5) -> None:
+        self._base_seconds = base_seconds
+        self._seconds_per_mb = seconds_per_mb
+        self._pool = ProcessPool(
+            most=_BUILTIN_PROCESSES + _OTHER_PROCESSES, idle=_BUILTIN_PROCESSES + 1
+        )
+        self._builtin_slots = asyncio.Semaphore(_BUILTIN_PROCESSES)
+        self._other_slots = asyncio.Semaphore(_OTHER_PROCESSES)
+        self._lanes: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
+
+    async def scan(
+        self,
+        log: Path,
+        files: tuple[RuleFile, ...],
+        *,
+        baseline: Path | None = None,
+        cut: bool = False,
+    ) -> Diagnosis:
+        work, budget = partial(_scan, log, files, baseline, cut), self._budget(log, baseline)
+        try:
+            if files:
+                return await self.run_in_lane(files, work, budget)
+            async with self._builtin_slots:
+                return await self._pool.run(work, budget)
+        except WorkFailed as failure:
+            raise ScanFailed(f"the log could not be scanned: {failure}") from failure
+
+    async def run_in_lane(self, lane: Hashable, work: Callable[[], _T], cpu_seconds: float) -> _T:
+        """Raises `WorkFailed`."""
+        async with self._lanes.setdefault(lane, asyncio.Lock()), self._other_slots:
+            return await self._pool.run(work, cpu_seconds)
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _budget(self, *logs: Path | None) -> float:
+        megabytes = sum(log.stat().st_size for log in logs if log) / 1e6
+        return self._base_seconds + self._seconds_per_mb * megabytes
+
+
+def _scan(log: Path, files: tuple[RuleFile, ...], baseline: Path | None, cut: bool) -> Diagnosis:
+    # Only the children need the reader.
+    from bot.diagnose.scan import diagnose
+    from bot.rulebook.book import load_rulebook
+
+    with log.open("rb") as failed, baseline.open("rb") if baseline else nullcontext() as passed:
+        return diagnose(failed, load_rulebook(files), baseline=passed, cut=cut)

@@ -1,0 +1,33 @@
+# Something else on the runner held what the job needed.
+flaky:
+  - id: package-manager-lock
+    reason: Another process on the runner held the package manager's lock.
+    match: 'Could not get lock /var/\S+.*(?:held by process|Resource temporarily unavailable)|Unable to acquire the dpkg frontend lock.*is another process using it|dpkg (?:frontend|status database) (?:lock )?(?:is|was) locked by another process|Another app is currently holding the yum lock|Another active Homebrew .*process is already in progress'
+    examples:
+      match: ["E: Could not get lock /var/lib/dpkg/lock-frontend. It is held by process 812 (apt-get)"]
+      ignore: ["E: Unable to acquire the dpkg frontend lock (/var/lib/dpkg/lock-frontend), are you root?"]
+
+  - id: cache-lock
+    reason: Another process held the lock on a build cache.
+    match: 'Timeout waiting to lock .* It is currently in use by another|Could not acquire (?:\w+ )?lock(?:\(s\)| for )|could not lock config file \S+ File exists'
+    examples:
+      match: ["Timeout waiting to lock journal cache (/home/ci/.gradle/caches/journal-1). It is currently in use by another Gradle instance."]
+      ignore: ["error: could not lock config file /etc/gitconfig: Permission denied"]
+
+  - id: file-in-use
+    reason: Another process on the runner had a file open.
+    match: 'cannot access the file .*because it is being used by another process|EBUSY: resource busy or locked|(?i:text file busy)|\bETXTBSY\b'
+    # Python raises this, every time, for a file that the program itself has not closed.
+    unless: 'WinError 32'
+    examples:
+      match: ["Error: EBUSY: resource busy or locked, rmdir 'D:\\a\\shop\\node_modules'"]
+      ignore:
+        - "Error: EACCES: permission denied, rmdir '/opt/shop'"
+        - "PermissionError: [WinError 32] The process cannot access the file because it is being used by another process: 'a.db'"
+
+  - id: disk-image-busy
+    reason: macOS was still using a disk image.
+    match: 'hdiutil: (?:create failed|detach failed|attach failed|couldn''t (?:eject|unmount) \S+) - Resource (?:busy|temporarily unavailable)'
+    examples:
+      match: ["hdiutil: create failed - Resource busy"]
+      ignore: ["hdiutil: create failed - No space left on device"]

@@ -1,0 +1,101 @@
+# Outages in the words that most HTTP clients use. The same words describe a project's own server
+# failing under test, so each rule also needs a sign that the other end is a remote host.
+flaky:
+  - id: download-interrupted
+    reason: A download was cut off or timed out.
+    match: '(?i)(?:https?://[\w-]+\.[\w.-]+|\b(?:download\w*|fetch\w*|(?:could not|unable to|failed to) (?:transfer|retrieve|pull))\b).*(?:connection (?:was )?(?:reset|timed out|broken|aborted)|ECONNRESET|E(?:SOCKET)?TIMEDOUT|socket hang up|(?:read|connect|operation|request) timed out|(?:i/o|handshake) timeout|unexpected EOF|premature (?:end|EOF|close))'
+    # Any of these in the failure means that it will happen again, or that the host is the job's own.
+    unless: &lasting '(?i)localhost|\b(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d+\.\d+(?:\.\d+)?(?:[^\d.:]|$)|//(?:127|10|192|172|0)\.|127\.0\.0\.1|\[?::1\b|\.(?:local|internal|test|invalid)[:/]|(?:^|[\s(\[:=])4(?:0[0134]|10)(?:[\s)\],:]|$)|certificate (?:verif|has expired|signed)|x509|PKIX|unauthorized'
+    examples:
+      match:
+        - 'Get "https://example.org/v2/": net/http: TLS handshake timeout'
+        - "Failed to download the toolchain: Connection reset by peer (os error 104)"
+      ignore:
+        - 'Get "http://127.0.0.1:8080/health": read: connection reset by peer'
+        - "Error: read ECONNRESET"
+
+  - id: connection-lost
+    reason: The connection to a remote host was lost or timed out.
+    match: '(?i)(?:connection (?:was )?(?:reset|timed out)|ECONNRESET|ETIMEDOUT|(?:read|connect) timed out).*https://[\w-]+\.[\w.-]+|(?:connect ETIMEDOUT|dial tcp) [\w.:\[\]-]+:443\b(?:$|: (?:i/o timeout|connect: connection timed out))|->\S+:443: (?:read|write): connection (?:reset|timed out)|net/http: TLS handshake timeout|socket disconnected before secure TLS|Remote host (?:terminated the|closed connection during) handshake|port=443\): (?:Read timed out|.*ConnectTimeoutError)'
+    unless: *lasting
+    examples:
+      match:
+        - "Error: connect ETIMEDOUT 203.0.113.7:443"
+        - "read tcp 10.1.0.4:51234->203.0.113.7:443: read: connection reset by peer"
+        - "ReadTimeoutError: HTTPSConnectionPool(host='example.org', port=443): Read timed out."
+      ignore:
+        - "Error: connect ETIMEDOUT 10.0.0.7:443"
+        - "dial tcp 203.0.113.7:443: connect: connection refused"
+
+  - id: server-error
+    reason: A remote server answered with an error of its own (HTTP 5xx).
+    match: '(?i)(?:https://[\w-]+\.[\w.-]+|\b(?:download\w*|fetch\w*)\b).*(?:\b(?:status|code|HTTP(?:/[\d.]+)?|response|error|returned|got)[\s:=(''"]+(?:50[0234]|52[0-4])\b|Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time-?out|500\W+Internal Server Error)'
+    unless: *lasting
+    examples:
+      match:
+        - "Failed to download https://example.org/tool.zip: status code 502"
+        - "GET https://example.org/index.json: 503 Service Unavailable"
+      ignore:
+        - "GET https://example.org/index.json: status 501"
+        - "GET http://localhost:3000/fetch: 503 Service Unavailable"
+
+  - id: server-error-for-url
+    reason: A remote server answered with an error of its own (HTTP 5xx).
+    match: '(?i)(?:\b(?:status|code|HTTP|response|error)[\s:=(''"]+(?:50[0234]|52[0-4])\b|Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time-?out|\b50[0234] Server Error).*(?:https://[\w-]+\.[\w.-]+|\b(?:download|fetch)ing\b)'
+    unless: *lasting
+    examples:
+      match:
+        - "java.io.IOException: Server returned HTTP response code: 504 for URL: https://example.org/a.zip"
+        - "HTTPError: 502 Server Error: Bad Gateway for url: https://example.org/weights.bin"
+      ignore:
+        - "HTTPError: 404 Client Error: Not Found for url: https://example.org/weights.bin"
+        - "HTTPError: 500 Server Error: oops for url: https://localhost:8443/cart"
+
+  - id: name-server-down
+    reason: The name server did not answer.
+    # A name that does not exist gets another answer: ENOTFOUND, "no such host", "not known".
+    match: '(?i)EAI_AGAIN [\w-]+\.[a-z]|Temporary failure resolving ''[\w-]+\.|(?:https?://|host='')[\w-]+\.[\w.-]+.*Temporary failure in name resolution|lookup [\w-]+\.[\w.-]+(?: on \S+)?: .*(?:i/o timeout|server misbehaving|Temporary failure|try again)'
+    examples:
+      match:
+        - "request to https://example.org/left-pad failed, reason: getaddrinfo EAI_AGAIN example.org"
+        - "dial tcp: lookup example.org on 127.0.0.53:53: server misbehaving"
+      ignore:
+        - "Error: getaddrinfo EAI_AGAIN postgres"
+        - "dial tcp: lookup exmaple.org on 127.0.0.53:53: no such host"
+
+  - id: rate-limited
+    reason: A remote service was limiting the rate of requests.
+    match: '(?i)\b429\W+(?:Client Error: )?Too Many Requests|\b(?:status|code|HTTP|response|error)[\s:=(]+429\b.*https://|https://.*\b(?:status|code|HTTP|response|error|got)[\s:=(]+429\b'
+    unless: '(?i)localhost|127\.0\.0\.1|expected\b.*\b(?:got|but)\b|assert|quota|billing'
+    examples:
+      match:
+        - "HTTP Error 429: Too Many Requests"
+        - "Could not GET 'https://example.org/a.pom'. Received status code 429 from server"
+      ignore:
+        - "expected 200 OK, got 429 Too Many Requests"
+        - "429 Too Many Requests: you have exceeded your quota for this month"
+
+  - id: curl-outage
+    reason: A download with curl was cut off, timed out or met a server error.
+    match: 'curl: \((?:22\) The requested URL returned error: (?:408|429|50[0234]|52[0-4])|18\) |92\) |16\) |28\) (?:Operation too slow|SSL connection timeout|Resolving timed out|Failed to connect to [\w-]+\.\S+ port (?:443|80)\b)|35\) .*(?:reset|SSL_ERROR_SYSCALL)|56\) (?:OpenSSL SSL_read|GnuTLS recv error|LibreSSL SSL_read).*(?:reset|SYSCALL|unexpected eof|terminated|errno 104))'
+    unless: *lasting
+    examples:
+      match:
+        - "curl: (22) The requested URL returned error: 503"
+        - "curl: (18) transfer closed with 1024 bytes remaining to read"
+      ignore:
+        - "curl: (22) The requested URL returned error: 404"
+        - "curl: (56) Recv failure: Connection reset by peer"
+        - "curl: (7) Failed to connect to localhost port 8080 after 0 ms: Connection refused"
+
+  - id: downloader-server-error
+    reason: A download met a server error (HTTP 5xx).
+    match: '\d:\d\d ERROR (?:429|50[0234]): |urllib\.error\.HTTPError: HTTP Error 50[234]\b|ContentTooShortError|Response status code does not indicate success: (?:429|50[0234])\b|The remote server returned an error: \((?:429|50[0234])\)|OpenURI::HTTPError: 50[234]\b'
+    unless: *lasting
+    examples:
+      match:
+        - "2030-01-01 10:00:00 ERROR 503: Service Unavailable."
+        - "urllib.error.HTTPError: HTTP Error 502: Bad Gateway"
+      ignore:
+        - "2030-01-01 10:00:00 ERROR 404: Not Found."
+        - "urllib.error.HTTPError: HTTP Error 403: Forbidden"

@@ -7,26 +7,30 @@ from bot.model.repo import Repo
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CommitChanged:
-    """A run, a job or another CI's check of this commit started or ended."""
+    """A run of this commit started or ended, or one of its jobs failed."""
 
     repo: Repo
     sha: str
-    foreign: bool = False
+    run_id: int
+    finished_attempt: int | None = None
+    """The attempt that the event says has ended. The API may not know that yet."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CheckChanged:
+    """A commit status changed, or a check run that is not a job of Actions."""
+
+    repo: Repo
+    sha: str
+    app_id: int | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PullChanged:
-    repo: Repo
-    number: int
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class StickyCommentTouched:
-    """Someone other than the bot edited or deleted a comment that a bot wrote."""
+    """The pull request changed, or someone edited or deleted the bot's comment on it."""
 
     repo: Repo
     number: int
-    comment_id: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,8 +94,8 @@ class RepoChanged:
 
 Event = (
     CommitChanged
+    | CheckChanged
     | PullChanged
-    | StickyCommentTouched
     | Commented
     | ButtonClicked
     | Queued

@@ -4,8 +4,10 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from functools import lru_cache
 
 from bot.model.failure import Diagnosis, Failure
+from bot.model.repo import Commit
 
 
 class Origin(StrEnum):
@@ -77,16 +79,9 @@ class Run:
     created_at: datetime
     updated_at: datetime
     actor: str = ""
-    commit: "RunCommit | None" = None
+    commit: Commit | None = None
     pull_numbers: tuple[int, ...] = ()
     """GitHub's hint: empty for forks, and not always the PR that started the run."""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class RunCommit:
-    title: str
-    author: str
-    committed_at: datetime
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -114,17 +109,32 @@ class Job:
     step_number: int | None = None
     tolerated: bool = False
     """It failed in a run that succeeded, as `continue-on-error` makes it."""
+    interrupted: bool = False
+    """No step failed, or one never ended: the runner may have gone away."""
+    copied_to: int | None = None
+    """The last attempt that a partial re-run copied it into."""
+    copy_id: int | None = None
     pull_number: int | None = None
     reading: Reading | None = None
 
     @property
     def full_name(self) -> str:
-        return f"{self.workflow} / {self.name}"
+        """A run with no jobs has only a workflow, and another CI's check only a name."""
+        return " / ".join(filter(None, (self.workflow, self.name)))
+
+    @property
+    def current_id(self) -> int:
+        """The id that GitHub now lists it under, and accepts for a re-run."""
+        return self.copy_id or self.id
+
+    @property
+    def last_attempt(self) -> int:
+        return self.copied_to or self.attempt
 
     @property
     def key(self) -> str:
         """Equal for the same job: shard numbers are ignored, other matrix values are not."""
-        return f"{self.workflow} / {without_shard(self.name)}"
+        return without_shard(self.full_name)
 
     @property
     def family(self) -> str:
@@ -175,6 +185,7 @@ _FRACTION = re.compile(r"(?<![\w./-])(\d{1,3})( ?/ ?| of )(\d{1,3})(?![\w./])")
 _INDEX_AND_TOTAL = re.compile(r"(?<=, )(\d{1,2})(, )(\d{1,2})(?=, )")
 
 
+@lru_cache(maxsize=8192)
 def without_shard(name: str) -> str:
     """Mask `shard 2`, `2/4`, `2 of 4`, and the `2, 4` amid a matrix's values."""
 

@@ -1,0 +1,176 @@
+"""Webhook payloads as events. Those of no interest become None."""
+
+import re
+from collections.abc import Callable
+
+from bot.github.payloads import Json, labels_of, login_of, repo_from, text_of
+from bot.model import events
+from bot.model.events import Event
+from bot.model.repo import Repo
+from bot.model.rule_files import RULE_PATHS
+from bot.report.comment import MARKER
+
+_PULL_ACTIONS = {
+    *("opened", "reopened", "synchronize", "closed", "edited", "ready_for_review"),
+    *("labeled", "unlabeled", "unlocked", "dequeued"),
+}
+_QUIET_CONCLUSIONS = {"success", "skipped", "neutral"}
+_SHA = re.compile(r"[0-9a-f]{7,64}")
+_MOST_COMMITS_LISTED = 20
+
+
+class MalformedEvent(ValueError):
+    """The payload lacks what GitHub always sends."""
+
+
+def parse_event(kind: str, delivery: str, payload: Json) -> Event | None:
+    try:
+        if kind not in _PARSERS and kind not in _INSTALLATION_EVENTS:
+            return None
+        if "installation" not in payload:
+            return None  # A repository's own hook, not the App's.
+        installation_id = _id(payload["installation"]["id"])
+        if kind in _INSTALLATION_EVENTS:
+            return events.InstallationChanged(installation_id=installation_id)
+        repo = repo_from(payload["repository"], installation_id)
+        _id(repo.id)
+        return _PARSERS[kind](repo, payload, delivery)
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise MalformedEvent(f"not a {kind} payload ({type(error).__name__}: {error})") from error
+
+
+def _id(value: object) -> int:
+    if not isinstance(value, int) or not 0 <= value < 2**63:
+        raise ValueError("an id is not a whole number")
+    return value
+
+
+def _sha(value: str) -> str:
+    if not _SHA.fullmatch(value):
+        raise ValueError("a commit is not named by its hash")
+    return value
+
+
+def _workflow_run(repo: Repo, payload: Json, _: str) -> Event:
+    run = payload["workflow_run"]
+    finished = payload["action"] == "completed"
+    return events.CommitChanged(
+        repo=repo,
+        sha=_sha(run["head_sha"]),
+        run_id=_id(run["id"]),
+        finished_attempt=_id(run.get("run_attempt") or 1) if finished else None,
+    )
+
+
+def _workflow_job(repo: Repo, payload: Json, _: str) -> Event | None:
+    job = payload["workflow_job"]
+    if payload["action"] != "completed" or job["conclusion"] in _QUIET_CONCLUSIONS:
+        return None
+    return events.CommitChanged(repo=repo, sha=_sha(job["head_sha"]), run_id=_id(job["run_id"]))
+
+
+def _check_run(repo: Repo, payload: Json, delivery: str) -> Event | None:
+    check, action = payload["check_run"], payload["action"]
+    external_id = check.get("external_id") or ""
+    # GitHub sends clicks only to the App that owns the check.
+    if action in ("requested_action", "rerequested"):
+        return events.ButtonClicked(
+            repo=repo,
+            sha=_sha(check["head_sha"]),
+            number=int(external_id) if re.fullmatch(r"[0-9]{1,9}", external_id) else None,
+            identifier=(payload.get("requested_action") or {}).get("identifier", "refresh"),
+            author=login_of(payload["sender"]),
+            delivery=delivery,
+        )
+    app = check.get("app") or {}
+    if app.get("slug") == "github-actions":
+        return None
+    return events.CheckChanged(repo=repo, sha=_sha(check["head_sha"]), app_id=app.get("id"))
+
+
+def _status(repo: Repo, payload: Json, _: str) -> Event:
+    return events.CheckChanged(repo=repo, sha=_sha(payload["sha"]))
+
+
+def _pull_request(repo: Repo, payload: Json, _: str) -> Event | None:
+    if payload["action"] not in _PULL_ACTIONS:
+        return None
+    return events.PullChanged(repo=repo, number=_id(payload["pull_request"]["number"]))
+
+
+def _issue_comment(repo: Repo, payload: Json, _: str) -> Event | None:
+    issue, comment, action = payload["issue"], payload["comment"], payload["action"]
+    if "pull_request" not in issue:
+        return None
+    number, body = _id(issue["number"]), text_of(comment["body"])
+    if _is_bot(comment["user"]):
+        before = payload.get("changes", {}).get("body", {}).get("from", body)
+        touched = action == "deleted" or (action == "edited" and not _is_bot(payload["sender"]))
+        sticky = body.startswith(MARKER) or before.startswith(MARKER)
+        return events.PullChanged(repo=repo, number=number) if touched and sticky else None
+    if action != "created" or issue["state"] != "open":
+        return None
+    return events.Commented(
+        repo=repo,
+        number=number,
+        comment_id=_id(comment["id"]),
+        author=login_of(comment["user"]),
+        body=body,
+        url=text_of(comment["html_url"]),
+    )
+
+
+def _is_bot(user: Json | None) -> bool:
+    return (user or {}).get("type") == "Bot" or login_of(user).endswith("[bot]")
+
+
+def _issues(repo: Repo, payload: Json, _: str) -> Event:
+    issue = payload["issue"]
+    changed = (text_of(payload["label"]["name"]),) if payload.get("label") else ()
+    return events.IssueChanged(
+        repo=repo, number=_id(issue["number"]), labels=labels_of(issue) + changed
+    )
+
+
+def _push(repo: Repo, payload: Json, _: str) -> Event | None:
+    if payload["ref"] != f"refs/heads/{repo.default_branch}":
+        return None
+    commits = payload.get("commits") or ()
+    paths = {
+        path
+        for commit in commits
+        for change in ("added", "modified", "removed")
+        for path in commit.get(change) or ()
+    }
+    all_listed = paths and len(commits) < _MOST_COMMITS_LISTED and not payload.get("forced")
+    if all_listed and paths.isdisjoint(RULE_PATHS):
+        return None
+    return events.RulesMayHaveChanged(repo=repo)
+
+
+def _merge_group(repo: Repo, payload: Json, _: str) -> Event | None:
+    if payload["action"] != "checks_requested":
+        return None
+    group = payload["merge_group"]
+    branch = text_of(group["head_ref"]).removeprefix("refs/heads/")
+    return events.Queued(repo=repo, sha=_sha(group["head_sha"]), branch=branch)
+
+
+def _repository(repo: Repo, payload: Json, _: str) -> Event:
+    return events.RepoChanged(repo=repo)
+
+
+_INSTALLATION_EVENTS = ("installation", "installation_repositories")
+_PARSERS: dict[str, Callable[[Repo, Json, str], Event | None]] = {
+    "workflow_run": _workflow_run,
+    "workflow_job": _workflow_job,
+    "check_run": _check_run,
+    "status": _status,
+    "pull_request": _pull_request,
+    "issue_comment": _issue_comment,
+    "issues": _issues,
+    "push": _push,
+    "merge_group": _merge_group,
+    "repository": _repository,
+    "public": _repository,
+}

@@ -1,0 +1,237 @@
+"""GitHub's JSON as frozen types. Strangers' text is redacted and clipped on the way in."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from bot.diagnose.redact import redact
+from bot.model.jobs import ForeignCheck, Job, Origin, Outcome, Run, Stop
+from bot.model.repo import Commit, Issue, Pull, Repo
+
+Json = dict[str, Any]
+
+NAME_LIMIT = 300
+
+_OUTCOMES = {
+    "success": Outcome.PASSED,
+    "neutral": Outcome.SKIPPED,
+    "skipped": Outcome.SKIPPED,
+    "cancelled": Outcome.CANCELLED,
+    "stale": Outcome.CANCELLED,
+    "action_required": Outcome.AWAITING_APPROVAL,
+}
+_STATUS_OUTCOMES = {"success": Outcome.PASSED, "pending": Outcome.PENDING}
+
+# GitHub rewords these from time to time, so only fragments are matched. The first one wins.
+_STOPS = (
+    ("exceeded the maximum execution time", Stop.TIMEOUT),
+    ("strategy configuration was canceled because", Stop.FAIL_FAST),
+    ("higher priority waiting request", Stop.REPLACED),
+    ("lost communication with the server", Stop.RUNNER_LOST),
+    ("received a shutdown signal", Stop.RUNNER_LOST),
+    ("was not acquired by runner", Stop.NO_RUNNER),
+)
+
+
+def name_of(text: str | None) -> str:
+    return redact(text_of(text))[:NAME_LIMIT]
+
+
+def text_of(text: str | None) -> str:
+    """JSON can carry NUL and half a surrogate pair, which nothing further on accepts."""
+    return (text or "").replace("\0", "").encode(errors="replace").decode()
+
+
+def time_of(text: str) -> datetime:
+    return datetime.fromisoformat(text)
+
+
+def login_of(user: Json | None) -> str:
+    return str(user["login"]) if user else "ghost"
+
+
+def _outcome(data: Json) -> Outcome:
+    if data["status"] == "action_required":
+        return Outcome.AWAITING_APPROVAL
+    if data["status"] != "completed":
+        return Outcome.PENDING
+    # A conclusion that GitHub adds later must not count as green.
+    return _OUTCOMES.get(data["conclusion"], Outcome.FAILED)
+
+
+def repo_from(data: Json, installation_id: int) -> Repo:
+    return Repo(
+        id=int(data["id"]),
+        installation_id=installation_id,
+        full_name=text_of(data["full_name"]),
+        private=bool(data["private"]),
+        # The repository within a run or a job has no default branch.
+        default_branch=text_of(data.get("default_branch")),
+        url=text_of(data["html_url"]),
+    )
+
+
+def pull_from(data: Json) -> Pull:
+    merged = bool(data.get("merged") or data.get("merged_at"))
+    return Pull(
+        number=data["number"],
+        url=data["html_url"],
+        title=name_of(data["title"]),
+        body=text_of(data.get("body")),
+        author=login_of(data["user"]),
+        head_sha=data["head"]["sha"],
+        head_branch=name_of(data["head"]["ref"]),
+        head_repo_id=(data["head"].get("repo") or {}).get("id"),
+        base_branch=text_of(data["base"]["ref"]),
+        updated_at=time_of(data["updated_at"]),
+        labels=labels_of(data),
+        open=data["state"] == "open",
+        merged=merged,
+        merge_sha=data.get("merge_commit_sha") if merged else None,
+        locked=bool(data.get("locked")),
+    )
+
+
+def labels_of(data: Json) -> tuple[str, ...]:
+    labels = data.get("labels") or ()
+    return tuple(text_of(label if isinstance(label, str) else label["name"]) for label in labels)
+
+
+def issue_from(data: Json) -> Issue:
+    return Issue(
+        number=data["number"],
+        url=data["html_url"],
+        title=text_of(data["title"]),
+        body=text_of(data.get("body")),
+        author=login_of(data["user"]),
+        labels=labels_of(data),
+        open=data["state"] == "open",
+        state_reason=data.get("state_reason"),
+    )
+
+
+def run_from(data: Json) -> Run:
+    head_repo = data.get("head_repository") or {}
+    commit = data.get("head_commit")
+    return Run(
+        id=data["id"],
+        attempt=data.get("run_attempt") or 1,
+        workflow_id=data["workflow_id"],
+        workflow=name_of(data.get("name") or data.get("path")),
+        event=data["event"],
+        sha=data["head_sha"],
+        branch=name_of(data["head_branch"]),
+        head_repo_id=head_repo.get("id"),
+        head_owner=head_repo.get("full_name", "").partition("/")[0],
+        outcome=_outcome(data),
+        url=data["html_url"],
+        created_at=time_of(data["created_at"]),
+        updated_at=time_of(data["updated_at"]),
+        actor=login_of(data.get("actor")),
+        commit=commit
+        and Commit(
+            sha=data["head_sha"],
+            title=name_of(commit["message"].partition("\n")[0]),
+            author=name_of((commit.get("author") or {}).get("name")),
+            committed_at=time_of(commit["timestamp"]),
+        ),
+        pull_numbers=tuple(
+            pull["number"]
+            for pull in data.get("pull_requests") or ()
+            # A run also lists PRs that other repositories have open from this one.
+            if pull["base"]["repo"]["id"] == data["repository"]["id"]
+        ),
+    )
+
+
+def jobs_from(listing: Iterable[Json], run: Run, origin: Origin) -> list[Job]:
+    """A run's jobs over all attempts. A partial re-run's copy is folded into its original."""
+    jobs: list[Job] = []
+    originals: dict[object, list[int]] = {}
+    listed = (_job_from(data, run, origin) for data in listing)
+    for job in sorted({job.id: job for job in listed}.values(), key=lambda j: (j.attempt, j.id)):
+        twins = originals.setdefault((job.name, job.started_at, job.outcome), [])
+        original = next((at for at in twins if jobs[at].last_attempt < job.attempt), None)
+        if original is None or job.outcome is Outcome.PENDING:
+            twins.append(len(jobs))
+            jobs.append(job)
+        else:
+            jobs[original] = replace(jobs[original], copied_to=job.attempt, copy_id=job.id)
+    if run.outcome is not Outcome.PASSED:
+        return jobs
+    return [
+        replace(job, tolerated=job.outcome is Outcome.FAILED and job.last_attempt == run.attempt)
+        for job in jobs
+    ]
+
+
+def _job_from(data: Json, run: Run, origin: Origin) -> Job:
+    steps = data.get("steps") or ()
+    failed = [step for step in steps if step["conclusion"] == "failure"]
+    stopped = [
+        step
+        for step in steps
+        if step["conclusion"] == "cancelled" or step["status"] == "in_progress"
+    ]
+    outcome = _outcome(data)
+    went_wrong = outcome in (Outcome.FAILED, Outcome.CANCELLED)
+    step = next(iter(failed + stopped), None) if went_wrong else None
+    started = data.get("started_at") or data.get("created_at")
+    return Job(
+        id=data["id"],
+        run_id=run.id,
+        attempt=data.get("run_attempt") or 1,
+        workflow_id=run.workflow_id,
+        workflow=run.workflow,
+        name=name_of(data["name"]),
+        sha=run.sha,
+        branch=run.branch,
+        origin=origin,
+        outcome=outcome,
+        conclusion=data["conclusion"],
+        url=data.get("html_url") or run.url,
+        started_at=time_of(started) if started else run.created_at,
+        completed_at=time_of(data["completed_at"]) if data.get("completed_at") else None,
+        runner=name_of(data.get("runner_name")),
+        step=step and name_of(step["name"]),
+        step_number=step and step["number"],
+        interrupted=went_wrong and (not failed or bool(stopped)),
+    )
+
+
+def stop_from(annotations: Iterable[Json]) -> Stop | None:
+    messages = "\n".join((note.get("message") or "").lower() for note in annotations)
+    return next((stop for fragment, stop in _STOPS if fragment in messages), None)
+
+
+def is_foreign(check: Json, app_id: object) -> bool:
+    """Whether a check run is neither a job of Actions nor the bot's own."""
+    app = check.get("app") or {}
+    return app.get("slug") != "github-actions" and str(app.get("id")) != str(app_id)
+
+
+def check_from(data: Json) -> ForeignCheck:
+    outcome = _outcome(data)
+    return ForeignCheck(
+        id=data["id"],
+        name=name_of(data["name"]),
+        outcome=outcome if outcome in _NOT_RED else Outcome.FAILED,
+        url=redact(text_of(data.get("details_url") or data.get("html_url"))),
+        description=name_of((data.get("output") or {}).get("title")),
+        completed_at=time_of(data["completed_at"]) if data.get("completed_at") else None,
+    )
+
+
+_NOT_RED = (Outcome.PENDING, Outcome.PASSED, Outcome.SKIPPED)
+
+
+def status_from(data: Json) -> ForeignCheck:
+    return ForeignCheck(
+        id=data["id"],
+        name=name_of(data["context"]),
+        outcome=_STATUS_OUTCOMES.get(data["state"], Outcome.FAILED),
+        url=redact(text_of(data.get("target_url"))),
+        description=name_of(data.get("description")),
+        completed_at=time_of(data["updated_at"]) if data.get("updated_at") else None,
+    )

@@ -1,0 +1,188 @@
+"""What triage reads about one repository."""
+
+import base64
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from bot.github import payloads
+from bot.github.client import Client
+from bot.github.errors import NotFound, Refused
+from bot.model.jobs import ForeignCheck, Job, Origin, Run, Stop
+from bot.model.repo import Issue, Pull, Repo
+
+REPO = "/repos/{owner}/{name}"
+MOST_RUNS = 1000
+MOST_JOBS = 20_000
+MOST_FILES_COMPARED = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """How a commit stands to an earlier one."""
+
+    merge_base: str
+    commits: tuple[str, ...]
+    """Those that only the later side has, the oldest first."""
+    paths: tuple[str, ...]
+
+
+class FileTooLarge(Exception):
+    """GitHub serves no content for a file over 1 MB."""
+
+
+class RepoApi:
+    def __init__(self, client: Client, repo: Repo) -> None:
+        self.client = client
+        self.repo = repo
+        owner, _, name = repo.full_name.partition("/")
+        self.where: dict[str, Any] = {"owner": owner, "name": name}
+        """The variables of `REPO`."""
+
+    async def get(self, path: str, **url_vars: Any) -> Any:
+        return await self.client.get(REPO + path, **self.where | url_vars)
+
+    async def pages(self, path: str, key: str | None, limit: int, **url_vars: Any) -> list[Any]:
+        """A whole listing. `path` must end in a query that has `per_page`."""
+        url_vars |= self.where | {"per_page": min(limit, 100)}
+        return await self.client.pages(REPO + path, key, limit, **url_vars)
+
+    async def pull(self, number: int) -> Pull:
+        return payloads.pull_from(await self.get("/pulls/{number}", number=number))
+
+    async def open_pulls_from(self, owner: str, branch: str) -> list[Pull]:
+        found = await self.pages(
+            "/pulls{?state,head,per_page}", None, 100, state="open", head=f"{owner}:{branch}"
+        )
+        return [payloads.pull_from(data) for data in found]
+
+    async def open_pulls_with(self, sha: str) -> list[Pull]:
+        """GitHub often finds none for a fork's commit."""
+        try:
+            found = await self.pages("/commits/{sha}/pulls{?per_page}", None, 100, sha=sha)
+        except (NotFound, Refused):
+            return []
+        return [payloads.pull_from(data) for data in found if data["state"] == "open"]
+
+    async def changed_paths(self, number: int) -> tuple[str, ...]:
+        files = await self.pages("/pulls/{number}/files{?per_page}", None, 3000, number=number)
+        return _paths(files)
+
+    async def runs_of(self, sha: str) -> list[Run]:
+        return await self._runs("/actions/runs{?head_sha,per_page}", MOST_RUNS, head_sha=sha)
+
+    async def branch_runs(self, branch: str, since: datetime, until: datetime) -> list[Run]:
+        """The newest first."""
+        created = f"{since:%Y-%m-%dT%H:%M:%SZ}..{until:%Y-%m-%dT%H:%M:%SZ}"
+        path = "/actions/runs{?branch,created,per_page}"
+        return await self._runs(path, MOST_RUNS, branch=branch, created=created)
+
+    async def workflow_runs(
+        self, workflow_id: int, limit: int, *, branch: str | None = None, status: str | None = None
+    ) -> list[Run]:
+        """The newest first; none for a workflow that is gone."""
+        path = "/actions/workflows/{id}/runs{?branch,status,per_page}"
+        try:
+            return await self._runs(path, limit, id=workflow_id, branch=branch, status=status)
+        except NotFound:
+            return []
+
+    async def _runs(self, path: str, limit: int, **url_vars: Any) -> list[Run]:
+        found = await self.pages(path, "workflow_runs", limit, **url_vars)
+        # A run that starts while the pages are read pushes another onto two of them.
+        return list({data["id"]: payloads.run_from(data) for data in found}.values())
+
+    async def jobs(self, run: Run, origin: Origin) -> list[Job]:
+        path = "/actions/runs/{id}/jobs{?filter,per_page}"
+        listing = await self.pages(path, "jobs", MOST_JOBS, id=run.id, filter="all")
+        return payloads.jobs_from(listing, run, origin)
+
+    async def stop_of(self, job: Job) -> Stop | None:
+        """Why GitHub stopped the job, if it says. A job's id is also its check run's."""
+        path = "/check-runs/{id}/annotations{?per_page}"
+        try:
+            return payloads.stop_from(await self.pages(path, None, 100, id=job.id))
+        except (NotFound, Refused):
+            return None
+
+    async def download_log(self, job: Job, to: Path, limit: int) -> bool:
+        """Whether the log was cut to its last `limit` bytes."""
+        path = REPO + "/actions/jobs/{id}/logs"
+        return await self.client.download(path, to, limit, id=job.id, **self.where)
+
+    async def compare(self, earlier: str, later: str) -> Difference | None:
+        """None if either is unknown, or they share no history."""
+        try:
+            data = await self.get("/compare/{+a}...{+b}", a=_in_path(earlier), b=_in_path(later))
+        except (NotFound, Refused):
+            return None
+        return Difference(
+            data["merge_base_commit"]["sha"],
+            tuple(commit["sha"] for commit in data["commits"]),
+            _paths(data.get("files") or []),
+        )
+
+    async def ancestors(self, sha: str, count: int) -> list[str]:
+        """The commits before this one, the nearest first."""
+        try:
+            listed = await self.get("/commits{?sha,per_page}", sha=sha, per_page=100)
+        except (NotFound, Refused):
+            return []
+        # The listing also has the commits of merged branches, which were never trunk's tip.
+        first_parent = {c["sha"]: c["parents"][0]["sha"] for c in listed if c.get("parents")}
+        found: list[str] = []
+        while sha in first_parent and len(found) < count:
+            sha = first_parent[sha]
+            found.append(sha)
+        return found
+
+    async def foreign_checks(self, sha: str, app_id: object) -> list[ForeignCheck]:
+        path = "/commits/{sha}/check-runs{?per_page}"
+        listed = await self.pages(path, "check_runs", MOST_JOBS, sha=sha)
+        return [payloads.check_from(data) for data in listed if payloads.is_foreign(data, app_id)]
+
+    async def statuses(self, sha: str) -> list[ForeignCheck]:
+        listed = await self.pages("/commits/{sha}/status{?per_page}", "statuses", 1000, sha=sha)
+        return [payloads.status_from(data) for data in listed]
+
+    async def open_issues(self, label: str) -> list[Issue]:
+        path = "/issues{?state,labels,per_page}"
+        try:
+            listed = await self.pages(path, None, 3000, state="open", labels=label)
+        except (NotFound, Refused):
+            return []
+        return [payloads.issue_from(data) for data in listed if "pull_request" not in data]
+
+    async def can_write(self, login: str) -> bool:
+        try:
+            data = await self.get("/collaborators/{login}/permission", login=login)
+        except (NotFound, Refused):
+            return False
+        return data["permission"] in ("admin", "write")
+
+    async def file(
+        self, path: str, *, ref: str | None = None, sibling: str | None = None
+    ) -> bytes | None:
+        """A file of the default branch or `ref`, here or in the owner's repository `sibling`."""
+        name = sibling or self.where["name"]
+        try:
+            data = await self.get("/contents/{+path}{?ref}", name=name, path=path, ref=ref)
+        except NotFound:
+            return None
+        if not isinstance(data, dict) or "content" not in data:
+            return None
+        if data.get("encoding") == "none":
+            raise FileTooLarge(path)
+        return base64.b64decode(data["content"])
+
+
+def _paths(files: list[payloads.Json]) -> tuple[str, ...]:
+    names = (file.get(key) for file in files for key in ("filename", "previous_filename"))
+    return tuple(payloads.text_of(name) for name in names if name)
+
+
+def _in_path(ref: str) -> str:
+    """A branch keeps its slashes in a path, but its `#` and `%` must not act."""
+    return quote(ref, safe="/")

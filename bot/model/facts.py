@@ -1,0 +1,93 @@
+"""All that the judge may know about a pull request, apart from the rules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from bot.model.commands import Overrule
+from bot.model.jobs import ForeignCheck, Job, Outcome, Run
+from bot.model.repo import Issue, Pull, Repo
+
+HISTORY_DAYS = 14
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class QueueEntry:
+    number: int
+    sha: str
+    parent_sha: str
+    head_sha: str
+    """The PR's head when it was queued."""
+    queued_at: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Base:
+    """The commit that a run was really merged onto."""
+
+    sha: str
+    branch: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Comparison:
+    """How a job that failed on the pull request does without it."""
+
+    base: Base
+    on_trunk: tuple[Job, ...] = ()
+    """Its shards on the base, or on the nearest earlier commit where it finished."""
+    awaited: tuple[str, ...] = ()
+    """The commits on which a result would replace `on_trunk`."""
+    fixed_in: Job | None = None
+    """Its first pass after the base, if it fails there and passes on the branch now."""
+    elsewhere: tuple[Job, ...] = ()
+    """Its results on other recent commits. Only looked for when trunk has none."""
+    tolerated_on_trunk: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Flip:
+    """A job failed with some signature, and also passed on the same commit."""
+
+    job: Job
+    author: str | None = None
+    """Of the pull request; None on trunk."""
+    trusted: bool = True
+    """It was on trunk, or in a PR that was merged or came from a writer."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class History:
+    """What the last `HISTORY_DAYS` say, apart from this pull request's own runs."""
+
+    flips: Mapping[str, tuple[Flip, ...]] = field(default_factory=dict)
+    """By signature, the newest first."""
+    executions: Mapping[str, int] = field(default_factory=dict)
+    """How often each job that flipped has run, by full name."""
+    on_trunk: frozenset[str] = frozenset()
+    """The signatures that trunk has shown."""
+    around: frozenset[str] = frozenset()
+    """The signatures and flaky rules that others have hit in the last day."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PullFacts:
+    repo: Repo
+    pull: Pull
+    now: datetime
+    runs: tuple[Run, ...] = ()
+    """Of the head and its merge-queue commit, without those that were replaced."""
+    jobs: tuple[Job, ...] = ()
+    """Every attempt."""
+    queue_sha: str | None = None
+    waiting_for_ci: bool = False
+    base: Base | None = None
+    comparisons: Mapping[int, Comparison] = field(default_factory=dict)
+    """By job id."""
+    history: History = field(default_factory=History)
+    foreign: tuple[ForeignCheck, ...] = ()
+    foreign_on_base: Mapping[str, Outcome] = field(default_factory=dict)
+    issues: tuple[Issue, ...] = ()
+    """Open issues that act as switches, opened by a writer or the bot."""
+    overrules: tuple[Overrule, ...] = ()
+    changed_paths: tuple[str, ...] = ()

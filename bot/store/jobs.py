@@ -1,0 +1,116 @@
+"""Job results, and what their logs said."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, RowMapping, Select, delete, func, insert, select, update
+
+from bot.model.jobs import Job, Origin, Outcome, Reading
+from bot.store.database import Database
+from bot.store.tables import failures, jobs
+
+_READING = TypeAdapter(Reading)
+_PLAIN = [field.name for field in fields(Job) if field.name != "reading"]
+_FAILURE_FIELDS = ("signature", "test", "text", "detail", "rule", "generic", "ended_step")
+
+
+def job_from(row: RowMapping) -> Job:
+    """A row of `jobs` as a Job. Its reading is left out if it was not selected."""
+    values: dict[str, Any] = {name: row[name] for name in _PLAIN}
+    values |= {"origin": Origin(row["origin"]), "outcome": Outcome(row["outcome"])}
+    reading = row.get("reading")
+    return Job(**values, reading=_READING.validate_json(reading) if reading else None)
+
+
+async def select_jobs(db: Database, query: Select[Any]) -> list[Job]:
+    async with db.read() as conn:
+        return [job_from(row) for row in (await conn.execute(query)).mappings()]
+
+
+async def find_jobs(db: Database, repo_id: int, *conditions: ColumnElement[bool]) -> list[Job]:
+    query = select(jobs).where(jobs.c.repo_id == repo_id, *conditions)
+    return await select_jobs(db, query.order_by(jobs.c.attempt, jobs.c.id))
+
+
+async def get_job(db: Database, repo_id: int, job_id: int) -> Job | None:
+    return next(iter(await find_jobs(db, repo_id, jobs.c.id == job_id)), None)
+
+
+async def jobs_of_runs(db: Database, repo_id: int, run_ids: Iterable[int]) -> list[Job]:
+    """Every attempt of every job."""
+    return await find_jobs(db, repo_id, jobs.c.run_id.in_(list(run_ids)))
+
+
+async def branch_jobs(
+    db: Database, repo_id: int, shas: Iterable[str], keys: Iterable[str]
+) -> list[Job]:
+    """The results of these jobs on these commits, in runs that tested the commits themselves."""
+    return await find_jobs(
+        db,
+        repo_id,
+        jobs.c.sha.in_(list(shas)),
+        jobs.c.key.in_(list(keys)),
+        jobs.c.origin.in_([Origin.TRUNK, Origin.BRANCH, Origin.QUEUE]),
+    )
+
+
+async def save_jobs(db: Database, repo_id: int, run_id: int, listed: Sequence[Job]) -> None:
+    """Save a listing of one run's jobs, keeping the readings that they already have."""
+    statement = db.insert(jobs)
+    updated = {name: statement.excluded[name] for name in (*_PLAIN, "key")}
+    updated["pull_number"] = func.coalesce(jobs.c.pull_number, statement.excluded.pull_number)
+    rows = [
+        {name: getattr(job, name) for name in _PLAIN} | {"repo_id": repo_id, "key": job.key}
+        for job in sorted(listed, key=lambda job: job.id)
+    ]
+    async with db.write() as conn:
+        # A queued job can be a placeholder that the next listing no longer has.
+        await conn.execute(
+            delete(jobs).where(
+                jobs.c.repo_id == repo_id,
+                jobs.c.run_id == run_id,
+                jobs.c.outcome == Outcome.PENDING,
+            )
+        )
+        if rows:
+            await conn.execute(
+                statement.on_conflict_do_update(
+                    index_elements=["repo_id", "id"],
+                    set_=updated,
+                    # A slower, older listing must not take a finished job back.
+                    where=statement.excluded.outcome != Outcome.PENDING,
+                ),
+                rows,
+            )
+
+
+async def save_reading(
+    db: Database, repo_id: int, job: Job, flaky_rules: Mapping[str, str] | None = None
+) -> None:
+    """Save `job.reading`. `flaky_rules` gives the id of the rule that matches each signature."""
+    assert job.reading
+    rows = [
+        {name: getattr(failure, name) for name in _FAILURE_FIELDS}
+        | {
+            "repo_id": repo_id,
+            "job_id": job.id,
+            "position": position,
+            "flaky_rule": (flaky_rules or {}).get(failure.signature),
+            "seen_at": job.completed_at or job.started_at,
+        }
+        for position, failure in enumerate(job.failures)
+    ]
+    reading = _READING.dump_json(job.reading, exclude_defaults=True).decode()
+    async with db.write() as conn:
+        await conn.execute(
+            update(jobs)
+            .where(jobs.c.repo_id == repo_id, jobs.c.id == job.id)
+            .values(reading=reading)
+        )
+        await conn.execute(
+            delete(failures).where(failures.c.repo_id == repo_id, failures.c.job_id == job.id)
+        )
+        if rows:
+            await conn.execute(insert(failures), rows)

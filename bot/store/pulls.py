@@ -1,0 +1,99 @@
+"""Pull requests, their latest reports, and what those reports wait for."""
+
+from collections.abc import Collection
+from dataclasses import asdict
+from datetime import datetime
+
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, delete, insert, select, update
+
+from bot.model.facts import QueueEntry
+from bot.model.repo import Pull
+from bot.model.report import Report
+from bot.store.database import Database
+from bot.store.tables import pulls, queue_entries, watches
+from bot.store.upsert import upsert
+
+REPORT = TypeAdapter(Report)
+_PULL_FIELDS = (
+    *("title", "author", "head_sha", "head_branch", "base_branch"),
+    *("open", "merged", "merge_sha"),
+)
+
+
+def is_pull(repo_id: int, number: int) -> ColumnElement[bool]:
+    return (pulls.c.repo_id == repo_id) & (pulls.c.number == number)
+
+
+async def save_pull(db: Database, repo_id: int, pull: Pull, active_at: datetime) -> None:
+    values = {name: getattr(pull, name) for name in _PULL_FIELDS} | {"active_at": active_at}
+    async with db.write() as conn:
+        await conn.execute(
+            upsert(db, pulls, values), {"repo_id": repo_id, "number": pull.number} | values
+        )
+
+
+async def pulls_at(db: Database, repo_id: int, sha: str) -> list[int]:
+    query = select(pulls.c.number).where(pulls.c.repo_id == repo_id, pulls.c.head_sha == sha)
+    async with db.read() as conn:
+        return list(await conn.scalars(query))
+
+
+async def latest_report(db: Database, repo_id: int, number: int) -> Report | None:
+    async with db.read() as conn:
+        stored = await conn.scalar(select(pulls.c.report).where(is_pull(repo_id, number)))
+    return REPORT.validate_json(stored) if stored else None
+
+
+async def save_report(db: Database, report: Report, now: datetime) -> None:
+    stored = REPORT.dump_json(report, exclude_defaults=True).decode()
+    statement = update(pulls).where(is_pull(report.repo.id, report.pull.number))
+    async with db.write() as conn:
+        await conn.execute(statement.values(report=stored, judged_at=now, settled=False))
+
+
+async def mark_settled(db: Database, repo_id: int, number: int) -> None:
+    async with db.write() as conn:
+        await conn.execute(update(pulls).where(is_pull(repo_id, number)).values(settled=True))
+
+
+async def save_watches(db: Database, repo_id: int, number: int, topics: Collection[str]) -> None:
+    rows = [{"repo_id": repo_id, "number": number, "topic": topic} for topic in topics]
+    async with db.write() as conn:
+        await conn.execute(
+            delete(watches).where(watches.c.repo_id == repo_id, watches.c.number == number)
+        )
+        if rows:
+            await conn.execute(insert(watches), rows)
+
+
+async def active_pulls(
+    db: Database, repo_id: int, since: datetime, topics: Collection[str] | None = None
+) -> list[int]:
+    """The open PRs active since then; given `topics`, only those that watch one of them."""
+    query = select(pulls.c.number).where(
+        pulls.c.repo_id == repo_id, pulls.c.open, pulls.c.active_at >= since
+    )
+    if topics is not None:
+        watching = select(watches.c.number).where(
+            watches.c.repo_id == repo_id, watches.c.topic.in_(list(topics))
+        )
+        query = query.where(pulls.c.number.in_(watching))
+    async with db.read() as conn:
+        return list(await conn.scalars(query.order_by(pulls.c.active_at.desc())))
+
+
+async def queue_entry(db: Database, repo_id: int, number: int) -> QueueEntry | None:
+    columns = [column for column in queue_entries.c if column.name != "repo_id"]
+    query = select(*columns).where(
+        queue_entries.c.repo_id == repo_id, queue_entries.c.number == number
+    )
+    async with db.read() as conn:
+        row = (await conn.execute(query)).mappings().first()
+    return QueueEntry(**row) if row else None
+
+
+async def save_queue_entry(db: Database, repo_id: int, entry: QueueEntry) -> None:
+    values = asdict(entry)
+    async with db.write() as conn:
+        await conn.execute(upsert(db, queue_entries, values), {"repo_id": repo_id} | values)

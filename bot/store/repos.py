@@ -1,0 +1,67 @@
+"""The repositories that the App is installed on."""
+
+from dataclasses import asdict, fields
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, func, select, update
+
+from bot.model.repo import Repo
+from bot.store.database import Database
+from bot.store.tables import repos
+
+_COLUMNS = [repos.c[field.name] for field in fields(Repo)]
+_ACTIVE = repos.c.removed_at.is_(None) & ~repos.c.suspended
+
+
+async def find_repos(db: Database, *conditions: ColumnElement[bool]) -> list[Repo]:
+    async with db.read() as conn:
+        rows = await conn.execute(select(*_COLUMNS).where(*conditions).order_by(repos.c.full_name))
+        return [Repo(**row) for row in rows.mappings()]
+
+
+async def get_repo(db: Database, repo_id: int) -> Repo | None:
+    """The repository in any state, suspended and removed ones too."""
+    return next(iter(await find_repos(db, repos.c.id == repo_id)), None)
+
+
+async def active_repo(db: Database, repo_id: int) -> Repo | None:
+    return next(iter(await find_repos(db, _ACTIVE, repos.c.id == repo_id)), None)
+
+
+async def active_repos(db: Database) -> list[Repo]:
+    return await find_repos(db, _ACTIVE)
+
+
+async def repo_named(db: Database, full_name: str) -> Repo | None:
+    named = func.lower(repos.c.full_name) == full_name.lower()
+    return next(iter(await find_repos(db, repos.c.removed_at.is_(None), named)), None)
+
+
+async def note_repo(db: Database, repo: Repo) -> None:
+    """Save what a webhook says. It may be late, so it never makes a repository public."""
+    await _save(db, repo, {"private": repos.c.private | repo.private})
+
+
+async def save_repo(db: Database, repo: Repo) -> None:
+    """Save what GitHub has just said of a repository that the App can reach."""
+    await _save(db, repo, {"suspended": False, "removed_at": None})
+
+
+async def _save(db: Database, repo: Repo, changes: dict[str, Any]) -> None:
+    values = asdict(repo)
+    insert = db.insert(repos).values(values)
+    async with db.write() as conn:
+        await conn.execute(
+            insert.on_conflict_do_update(index_elements=["id"], set_=values | changes)
+        )
+
+
+async def is_backfilled(db: Database, repo_id: int) -> bool:
+    async with db.read() as conn:
+        return bool(await conn.scalar(select(repos.c.backfilled_at).where(repos.c.id == repo_id)))
+
+
+async def mark_backfilled(db: Database, repo_id: int, now: datetime) -> None:
+    async with db.write() as conn:
+        await conn.execute(update(repos).where(repos.c.id == repo_id).values(backfilled_at=now))

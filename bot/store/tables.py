@@ -1,0 +1,204 @@
+"""The tables of triage: repositories, pull requests, and what their jobs did."""
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    false,
+)
+
+from bot.store.columns import Id, SafeText, UtcTime, metadata
+
+
+def repo_key() -> Column[int]:
+    """Deleting a repository's row deletes all that is known about it."""
+    return Column("repo_id", Id, ForeignKey("repos.id", ondelete="CASCADE"), primary_key=True)
+
+
+repos = Table(
+    "repos",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("installation_id", Id, nullable=False),
+    Column("full_name", SafeText, nullable=False),
+    Column("private", Boolean, nullable=False),
+    Column("default_branch", SafeText, nullable=False),
+    Column("url", SafeText, nullable=False),
+    Column("suspended", Boolean, nullable=False, server_default=false()),
+    Column("removed_at", UtcTime),
+    Column("backfilled_at", UtcTime),
+)
+
+# One row for each place that may hold rules, including those found empty.
+rule_files = Table(
+    "rule_files",
+    metadata,
+    repo_key(),
+    Column("path", SafeText, primary_key=True),
+    Column("present", Boolean, nullable=False),
+    Column("last_good", LargeBinary),
+    Column("checked_at", UtcTime, nullable=False),
+)
+
+# Answers from GitHub that are costly to ask for again. Any row may be dropped.
+memos = Table(
+    "memos",
+    metadata,
+    repo_key(),
+    Column("key", SafeText, primary_key=True),
+    Column("value", SafeText, nullable=False),
+    Column("saved_at", UtcTime, nullable=False),
+)
+
+pulls = Table(
+    "pulls",
+    metadata,
+    repo_key(),
+    Column("number", Integer, primary_key=True),
+    Column("title", SafeText, nullable=False),
+    Column("author", SafeText, nullable=False),
+    Column("head_sha", SafeText, nullable=False),
+    Column("head_branch", SafeText, nullable=False),
+    Column("base_branch", SafeText, nullable=False),
+    Column("open", Boolean, nullable=False),
+    Column("merged", Boolean, nullable=False),
+    Column("merge_sha", SafeText),
+    Column("active_at", UtcTime, nullable=False),
+    Column("report", SafeText),
+    Column("judged_at", UtcTime),
+    # The report is final and GitHub shows it.
+    Column("settled", Boolean, nullable=False, server_default=false()),
+    Column("comment_id", Id),
+    Column("published_phase", SafeText),
+    Column("published_at", UtcTime),
+    Index("pulls_by_head", "repo_id", "head_sha"),
+    Index("pulls_by_activity", "repo_id", "open", "active_at"),
+)
+
+# The latest merge-queue commit of a pull request.
+queue_entries = Table(
+    "queue_entries",
+    metadata,
+    repo_key(),
+    Column("number", Integer, primary_key=True),
+    Column("sha", SafeText, nullable=False),
+    Column("parent_sha", SafeText, nullable=False),
+    Column("head_sha", SafeText, nullable=False),
+    Column("queued_at", UtcTime, nullable=False),
+)
+
+# What would change a pull request's report; see `bot.tasks.watches`.
+watches = Table(
+    "watches",
+    metadata,
+    repo_key(),
+    Column("number", Integer, primary_key=True),
+    Column("topic", SafeText, primary_key=True),
+    ForeignKeyConstraint(
+        ["repo_id", "number"], ["pulls.repo_id", "pulls.number"], ondelete="CASCADE"
+    ),
+    Index("watches_by_topic", "repo_id", "topic"),
+)
+
+# The bot's own check runs. A row without `check_id` is one whose creation may have been lost.
+check_runs = Table(
+    "check_runs",
+    metadata,
+    repo_key(),
+    Column("number", Integer, primary_key=True),
+    Column("sha", SafeText, primary_key=True),
+    Column("check_id", Id),
+    Column("name", SafeText, nullable=False),
+    Column("digest", SafeText, nullable=False),
+    Column("completed", Boolean, nullable=False),
+    Column("annotations", SafeText, nullable=False),
+    ForeignKeyConstraint(
+        ["repo_id", "number"], ["pulls.repo_id", "pulls.number"], ondelete="CASCADE"
+    ),
+)
+
+# Trunk commits. The time of the first run gives the order in which they were pushed.
+commits = Table(
+    "commits",
+    metadata,
+    repo_key(),
+    Column("branch", SafeText, primary_key=True),
+    Column("sha", SafeText, primary_key=True),
+    Column("title", SafeText, nullable=False),
+    Column("author", SafeText, nullable=False),
+    Column("committed_at", UtcTime, nullable=False),
+    Column("first_run_at", UtcTime, nullable=False),
+    Index("commits_by_time", "repo_id", "branch", "first_run_at"),
+)
+
+# When each run's jobs were last listed, so that they are not listed again for nothing.
+runs = Table(
+    "runs",
+    metadata,
+    repo_key(),
+    Column("id", Id, primary_key=True),
+    Column("changed_at", UtcTime, nullable=False),
+    Column("listed_at", UtcTime),
+    Column("listed_state", SafeText),
+    Column("announced_attempt", Integer, nullable=False, server_default="0"),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    repo_key(),
+    Column("id", Id, primary_key=True),
+    Column("run_id", Id, nullable=False),
+    Column("attempt", Integer, nullable=False),
+    Column("workflow_id", Id, nullable=False),
+    Column("workflow", SafeText, nullable=False),
+    Column("name", SafeText, nullable=False),
+    Column("key", SafeText, nullable=False),
+    Column("sha", SafeText, nullable=False),
+    Column("branch", SafeText, nullable=False),
+    Column("origin", SafeText, nullable=False),
+    Column("outcome", SafeText, nullable=False),
+    Column("conclusion", SafeText),
+    Column("url", SafeText, nullable=False),
+    Column("started_at", UtcTime, nullable=False),
+    Column("completed_at", UtcTime),
+    Column("runner", SafeText, nullable=False),
+    Column("step", SafeText),
+    Column("step_number", Integer),
+    Column("tolerated", Boolean, nullable=False),
+    Column("interrupted", Boolean, nullable=False),
+    Column("copied_to", Integer),
+    Column("copy_id", Id),
+    Column("pull_number", Integer),
+    Column("reading", SafeText),
+    Index("jobs_by_commit", "repo_id", "sha", "key"),
+    Index("jobs_by_run", "repo_id", "run_id"),
+    Index("jobs_by_key", "repo_id", "key", "started_at"),
+)
+
+# The failures in `jobs.reading`, a row each, for queries across jobs.
+failures = Table(
+    "failures",
+    metadata,
+    Column("repo_id", Id, primary_key=True),
+    Column("job_id", Id, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("signature", SafeText, nullable=False),
+    Column("test", SafeText),
+    Column("text", SafeText, nullable=False),
+    Column("detail", SafeText, nullable=False),
+    Column("rule", SafeText),
+    Column("generic", Boolean, nullable=False),
+    Column("ended_step", Boolean, nullable=False),
+    # The flaky rule that matched when the log was read.
+    Column("flaky_rule", SafeText),
+    Column("seen_at", UtcTime, nullable=False),
+    ForeignKeyConstraint(["repo_id", "job_id"], ["jobs.repo_id", "jobs.id"], ondelete="CASCADE"),
+    Index("failures_by_signature", "repo_id", "signature", "seen_at"),
+    Index("failures_by_time", "repo_id", "seen_at"),
+)

@@ -1,0 +1,54 @@
+"""The tasks that can be queued. `bot.tasks.registry` maps their names to what runs them."""
+
+from bot.model.queue import Priority, Task
+from bot.model.repo import Repo
+
+
+def repo_task(
+    name: str, repo: Repo, priority: Priority, subject: object = "", **args: str | int
+) -> Task:
+    return Task(
+        name=name,
+        installation_id=repo.installation_id,
+        repo_id=repo.id,
+        subject=str(subject),
+        args=args,
+        priority=priority,
+    )
+
+
+def triage_task(repo: Repo, number: int, priority: Priority = Priority.COMMENT) -> Task:
+    return repo_task("triage", repo, priority, number)
+
+
+def commit_task(repo: Repo, sha: str, **args: str | int) -> Task:
+    return repo_task("commit", repo, Priority.COMMENT, sha, **args)
+
+
+def trunk_task(repo: Repo, sha: str) -> Task:
+    return repo_task("trunk", repo, Priority.HISTORY, sha)
+
+
+def rules_task(repo: Repo) -> Task:
+    return repo_task("rules", repo, Priority.COMMENT)
+
+
+def switches_task(repo: Repo) -> Task:
+    return repo_task("switches", repo, Priority.COMMENT)
+
+
+def backfill_task(repo: Repo) -> Task:
+    return repo_task("backfill", repo, Priority.BACKFILL)
+
+
+def sync_repo_task(repo: Repo) -> Task:
+    return repo_task("repo", repo, Priority.COMMAND)
+
+
+def installation_task(installation_id: int) -> Task:
+    return Task(
+        name="installation",
+        installation_id=installation_id,
+        subject=str(installation_id),
+        priority=Priority.COMMAND,
+    )

@@ -139,6 +139,7 @@ class Note:
     """A line from the bot: the answer to a command, or news of an automatic retry."""
 
     text: str
+    """What stands between backticks is shown as code."""
     to: str | None = None
     """The login of whoever asked."""
     link: Link | None = None
@@ -180,6 +181,8 @@ class Report:
     rules_review: RulesReview | None = None
     notes: tuple[Note, ...] = ()
     page_url: str | None = None
+    docs_url: str | None = None
+    """The page that explains the verdicts, with an anchor for each."""
 
     @property
     def pending(self) -> int:

@@ -1,0 +1,170 @@
+"""The sticky comment. It depends on the report alone, so an unchanged one is not written again."""
+
+from collections.abc import Iterator, Sequence
+
+from bot.model.report import Incident, Note, Report, Verdict
+from bot.model.words import counted
+from bot.report import markdown as md
+from bot.report.detail import LEVELS, Level
+from bot.report.group_text import group_text
+from bot.report.groups import Section, sections_of
+from bot.report.headline import ICONS, headline
+from bot.report.rules_text import problems_text, review_text
+
+MARKER = "<!-- whyred -->"
+COMMENT_LIMIT = 65_000
+"""In bytes."""
+
+_SNIPPET_LINES = 30
+_TITLES = {
+    Verdict.NEW: "New",
+    Verdict.UNKNOWN: "Unknown",
+    Verdict.CANCELLED: "Cancelled",
+    Verdict.AWAITING_APPROVAL: "Awaiting approval",
+    Verdict.FLAKY: "Flaky",
+    Verdict.UNSTABLE: "Unstable",
+}
+_BLOCKING_ADVICE = {
+    Verdict.NEW: "probably caused by this change",
+    Verdict.UNKNOWN: "may be this change, so read the logs",
+    Verdict.CANCELLED: "comment `@bot retry` to get a result",
+    Verdict.AWAITING_APPROVAL: "a maintainer must let CI start",
+}
+
+
+def render_comment(report: Report) -> str:
+    return f"{MARKER}\n{render_markdown(report, COMMENT_LIMIT - len(MARKER) - 1)}"
+
+
+def render_markdown(report: Report, limit: int) -> str:
+    """The report with as much detail as fits in `limit` bytes."""
+    head = sections_of(report.of_head().verdicts)
+    queue = sections_of(report.of_queue().verdicts)
+    for level in LEVELS:
+        body = "\n\n".join(filter(None, _paragraphs(report, head, queue, level)))
+        if len(body.encode()) <= limit:
+            break
+    return body
+
+
+def _paragraphs(
+    report: Report, head: Sequence[Section], queue: Sequence[Section], level: Level
+) -> Iterator[str]:
+    first = headline(report, head, queue)
+    incidents = sorted(report.incidents, key=lambda incident: not incident.merge_blocking)
+    alerts = [_incident(incident) for incident in incidents[: level.extras]]
+    if not (report.verdicts or report.notes or report.rule_problems or report.rules_review):
+        line = " · ".join([f"{first.icon} **{first.words}**", *alerts])
+        yield f"{line} {_footer(report, level)}"
+        return
+    yield f"### {first.icon} {first.words}"
+    yield "\n>\n".join(f"> {alert}" for alert in alerts)
+    yield from (_note(note) for note in report.notes[::-1][: level.extras][::-1])
+    yield from (_section(report, section, level) for section in head)
+    if queue:
+        yield f"#### In the merge queue{_queue_commit(report)}"
+        yield from (_section(report, section, level, queued=True) for section in queue)
+    if report.rules_review:
+        yield review_text(report.rules_review, level.extras)
+    yield problems_text(report.rule_problems, level.extras)
+    yield _footer(report, level)
+
+
+def _incident(incident: Incident) -> str:
+    title = "Incident that blocks merging" if incident.merge_blocking else "Active incident"
+    return f"🚨 **{title}:** {md.link(incident.link.title, incident.link.url, 200)}"
+
+
+def _note(note: Note) -> str:
+    to = f"**To {md.text(note.to, 60)}:** " if note.to else ""
+    link = f" ({md.link(note.link.title, note.link.url, 100)})" if note.link else ""
+    line = f"💬 {to}{md.text_with_code(note.text, 1000)}{link}"
+    if not note.snippet:
+        return line
+    snippet = "\n".join(note.snippet.splitlines()[:_SNIPPET_LINES])
+    return f"{line}\n\n{md.code_block(snippet, 2000)}"
+
+
+def _section(report: Report, section: Section, level: Level, *, queued: bool = False) -> str:
+    detail = level.blocking if section.blocks else level.folded
+    shown = section.groups[: detail.groups]
+    parts = [group_text(group, report.pull.base_branch, detail) for group in shown]
+    if left := section.failures - sum(group.size for group in shown):
+        parts.append(f"… and {counted(left, 'more failure')} that this comment has no room for.")
+    if section.blocks:
+        return "\n\n".join([_heading(report, section, queued), *parts])
+    if section.verdict is Verdict.BROKEN_TRUNK:
+        parts.append(_trunk_advice(report, section))
+    if report.docs_url:
+        parts.append(f"<sub>{_explained(report, section.verdict, 'What this means')}</sub>")
+    return md.fold(_summary(report, section, queued), "\n\n".join(parts))
+
+
+def _heading(report: Report, section: Section, queued: bool) -> str:
+    title = _explained(report, section.verdict, _TITLES[section.verdict])
+    advice = _BLOCKING_ADVICE[section.verdict]
+    if queued and section.verdict is Verdict.CANCELLED:
+        advice = "queue the pull request again"
+    return f"#### {ICONS[section.verdict]} {title}: {advice}"
+
+
+def _explained(report: Report, verdict: Verdict, title: str) -> str:
+    if not report.docs_url:
+        return title
+    return md.link(title, f"{report.docs_url}#{verdict.replace('_', '-')}")
+
+
+def _summary(report: Report, section: Section, queued: bool) -> str:
+    counts = counted(len(section.members), "job")
+    if section.causes and len(section.members) > 1:
+        counts += f", {counted(section.causes, 'cause')}"
+    if section.knock_ons:
+        counts += f", {counted(section.knock_ons, 'knock-on')}"
+    icon = ICONS[section.verdict]
+    if section.verdict is Verdict.BROKEN_TRUNK:
+        branch = md.html_text(report.pull.base_branch, 80)
+        return f"{icon} Broken on {branch}: {counts}{_fix_summary(section)}"
+    summary = f"{icon} {_TITLES[section.verdict]}: {counts}"
+    if section.verdict is Verdict.FLAKY and not queued:
+        them = "it" if len(section.members) == 1 else "them"
+        summary += f". Comment <code>@bot retry</code> to run {them} again"
+    return summary
+
+
+def _fix_summary(section: Section) -> str:
+    fixes = [judged.fixed_by for judged in section.members if judged.fixed_by]
+    if not fixes:
+        return ""
+    which = "Fixed" if len(fixes) == len(section.members) else f"{len(fixes):,} fixed"
+    when = f"in {md.html_text(fixes[0].title, 80)}" if len(set(fixes)) == 1 else "since"
+    return f". {which} {when}, so update your branch"
+
+
+def _trunk_advice(report: Report, section: Section) -> str:
+    onto = md.code(report.rebase_onto, 100)
+    why = "a re-run reuses the old commit, so it cannot pick up a fix."
+    fixes = list(dict.fromkeys(v.fixed_by for v in section.members if v.fixed_by))
+    if not fixes:
+        return f"Once this is repaired there, rebase onto {onto} or merge it: {why}"
+    commits = ", ".join(md.link(fix.title, fix.url, 80) for fix in fixes[:3])
+    return f"To get {commits}, rebase onto {onto} or merge it: {why}"
+
+
+def _commit(report: Report, sha: str) -> str:
+    return md.link(sha[:7], report.repo.commit_url(sha))
+
+
+def _queue_commit(report: Report) -> str:
+    return f", as {_commit(report, report.queue_sha)}" if report.queue_sha else ""
+
+
+def _footer(report: Report, level: Level) -> str:
+    parts = [f"Commit {_commit(report, report.pull.head_sha)}"]
+    if report.base_sha:
+        parts[0] += f" on base {_commit(report, report.base_sha)}"
+    if recovered := {job.full_name for job in report.recovered}:
+        parts.append(f"{counted(len(recovered), 'job')} passed on a re-run")
+    if report.page_url:
+        parts.append(md.link("Full report", report.page_url))
+    parts += [md.link(link.title, link.url, 100) for link in report.links[: level.extras]]
+    return f"<sub>{' · '.join(parts)} · `@bot help`</sub>"

@@ -1,0 +1,169 @@
+"""One group of a comment: what failed, the evidence, the log's own words, and where."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from bot.model.failure import Failure
+from bot.model.jobs import Job
+from bot.model.report import Evidence, Finding, Link, Verdict
+from bot.model.words import counted
+from bot.report import markdown as md
+from bot.report.detail import Detail, and_more
+from bot.report.groups import Group, is_guess
+
+_MOST_ASIDES = 3
+_MESSAGE_LINES = 4
+_REPRODUCE_LIMIT = 400
+_MATRIX_LEG = re.compile(r"(.+?) \(([^()]+)\)(.*)")
+
+
+def group_text(group: Group, base_branch: str, detail: Detail) -> str:
+    paragraphs = [
+        _sentence(group),
+        *_quotes(group, detail),
+        _where(group, detail),
+        *(f"⚠️ {md.text(caution)}" for caution in _cautions(group)[:_MOST_ASIDES]),
+        _others(group, base_branch, detail),
+        _knock_ons(group.knock_ons, detail),
+    ]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _sentence(group: Group) -> str:
+    jobs, reasons = group.jobs, group.by_reason()
+    why = _because(reasons[0][0]) if len(reasons) == 1 else None
+    place = _job_link(jobs[0]) if len(jobs) == 1 else counted(len(jobs), "job")
+    if not group.findings:
+        return f"**{place}** {why}" if len(jobs) == 1 else f"**{place}**: each {why}"
+    if len(group.findings) > 1:
+        subject = f"**{counted(len(group.findings), 'failure')}** in {place}"
+        return f"{subject}: each {why}" if why else subject
+    if test := _shared_test(group):
+        subject = f"**{md.code(test)}** fails in {place}"
+    elif len(jobs) == 1:
+        subject = f"**{place}** fails"
+    else:
+        cause = "One outage" if reasons[0][0].outage else "The same error"
+        subject = f"**{cause}** fails {place}"
+    return f"{subject}, and {why}" if why else subject
+
+
+def _shared_test(group: Group) -> str | None:
+    """One rule may excuse different tests in different jobs."""
+    tests = {seen.finding.failure.test for seen in group.sightings if seen.finding}
+    return tests.pop() if len(tests) == 1 else None
+
+
+def _because(evidence: Evidence) -> str:
+    links = _links(evidence.links)
+    return md.text(evidence.reason, 500) + (f" ({links})" if links else "")
+
+
+def _links(links: Sequence[Link]) -> str:
+    return ", ".join(md.link(link.title, link.url, 100) for link in links[:_MOST_ASIDES])
+
+
+def _quotes(group: Group, detail: Detail) -> Iterator[str]:
+    failures = [finding.failure for finding in group.findings]
+    if len(failures) > 1:
+        lines = [_first_line(failure) for failure in failures[: detail.lines]]
+        if left := len(failures) - len(lines):
+            lines.append(f"… and {left:,} more")
+        yield md.code_block("\n".join(lines), detail.width)
+        return
+    job = group.jobs[0]
+    if failures:
+        lines = [_first_line(failures[0]), *failures[0].detail.splitlines()]
+        yield md.code_block("\n".join(lines[: min(_MESSAGE_LINES, detail.lines)]), detail.width)
+    needs_tail = is_guess(failures[0]) if failures else job.failed and not group.others
+    if needs_tail and detail.lines > 1 and job.diagnosis and job.diagnosis.tail.strip():
+        tail = "\n".join(job.diagnosis.tail.splitlines()[-detail.lines :])
+        step = job.step or job.diagnosis.step
+        summary = f"End of step <i>{md.html_text(step, 80)}</i>" if step else "End of the log"
+        if failures:
+            summary = f"{'No cause found' if failures[0].generic else 'A best guess'}. {summary}"
+        yield md.fold(summary, md.code_block(tail, detail.width))
+
+
+def _first_line(failure: Failure) -> str:
+    return failure.text.strip().partition("\n")[0]
+
+
+def _where(group: Group, detail: Detail) -> str:
+    reasons = group.by_reason()
+    extras = _reproduce(group.findings)
+    issues = [finding.issue for finding in group.findings if finding.issue]
+    if issues:
+        extras.append(f"tracked in {_links(issues)}")
+    if len(reasons) == 1:
+        jobs = [_job_list(group.jobs, detail.jobs)] if len(group.jobs) > 1 else []
+        return " · ".join(jobs + extras)
+    shown = reasons[: detail.jobs]
+    rows = [f"- {_job_list(jobs, detail.jobs)}: {_because(evidence)}" for evidence, jobs in shown]
+    if left := len(group.jobs) - sum(len(jobs) for _, jobs in shown):
+        rows.append(f"- and {left:,} more")
+    return "\n\n".join(filter(None, ["\n".join(rows), " · ".join(extras)]))
+
+
+def _reproduce(findings: Sequence[Finding]) -> list[str]:
+    command = findings[0].failure.reproduce if findings else None
+    # A command that had to be shortened or cleaned is another command.
+    if not command or command != md.clip(command, _REPRODUCE_LIMIT):
+        return []
+    label = "reproduce" if len(findings) == 1 else "reproduce the first"
+    return [f"{label}: {md.code(command, _REPRODUCE_LIMIT)}"]
+
+
+def _job_link(job: Job) -> str:
+    return md.link(job.full_name, job.log_url, 200)
+
+
+def _job_list(jobs: Sequence[Job], limit: int) -> str:
+    """The legs of one matrix share their name: `CI / test: 3.11, 3.12`."""
+    families: defaultdict[str, list[tuple[str, Job]]] = defaultdict(list)
+    for job in jobs[:limit]:
+        if leg := _MATRIX_LEG.fullmatch(md.clip(job.name)):
+            families[f"{job.workflow} / {leg[1]}{leg[3]}"].append((leg[2], job))
+        else:
+            families[f"{job.full_name} {job.id}"].append((job.name, job))
+    parts = [
+        f"{md.text(name, 200)}: " + ", ".join(md.link(leg, job.log_url, 100) for leg, job in legs)
+        if len(legs) > 1
+        else _job_link(legs[0][1])
+        for name, legs in families.items()
+    ]
+    left = len(jobs) - limit
+    return " · ".join(parts) + (f" and {left:,} more" if left > 0 else "")
+
+
+def _cautions(group: Group) -> list[str]:
+    diagnoses = [job.diagnosis for job in group.jobs if job.diagnosis]
+    cautions = list(group.cautions)
+    if any(diagnosis.cut for diagnosis in diagnoses):
+        cautions.append("Only part of the log was read, so there may be other failures.")
+    if unread := max((diagnosis.unread for diagnosis in diagnoses), default=0):
+        cautions.append(f"The log counts {counted(unread, 'more failure')} than could be read.")
+    return cautions
+
+
+def _others(group: Group, base_branch: str, detail: Detail) -> str:
+    if not group.others:
+        return ""
+    shown = []
+    for finding in group.others[: detail.lines]:
+        name = md.code(finding.failure.test or _first_line(finding.failure), 120)
+        if finding.verdict is Verdict.BROKEN_TRUNK:
+            mark = f"on {base_branch} too"
+        else:
+            mark = finding.verdict.replace("_", "-")
+        links = finding.evidence.links
+        shown.append(f"{name} ({md.link(mark, links[0].url) if links else md.text(mark)})")
+    return f"Also failing there: {and_more(shown, len(group.others))}"
+
+
+def _knock_ons(jobs: Sequence[Job], detail: Detail) -> str:
+    if not jobs:
+        return ""
+    summary = f"{counted(len(jobs), 'knock-on job')}, cancelled or failed because of this"
+    return md.fold(summary, _job_list(jobs, detail.jobs * 4))

@@ -1,0 +1,164 @@
+"""Sorts a report's jobs into sections by verdict, and into groups by cause."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+from bot.model.failure import Failure
+from bot.model.jobs import Job
+from bot.model.report import BLOCKING, Evidence, Finding, JobVerdict, Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """One job's share in a cause."""
+
+    of: JobVerdict
+    finding: Finding | None
+    evidence: Evidence
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Group:
+    """One cause, or several that hit the same jobs for the same reasons and so read as one."""
+
+    sightings: tuple[Sighting, ...]
+    """Of the first cause, one a job."""
+    findings: tuple[Finding, ...]
+    """One for each cause. Empty for jobs with no failure to show, which share only a reason."""
+    cautions: tuple[str, ...]
+    others: tuple[Finding, ...]
+    """Failures of these jobs that have another verdict."""
+    knock_ons: tuple[Job, ...]
+
+    @property
+    def jobs(self) -> list[Job]:
+        return [sighting.of.job for sighting in self.sightings]
+
+    @property
+    def size(self) -> int:
+        """How many failures it stands for."""
+        return len(self.findings) or len(self.sightings)
+
+    def by_reason(self) -> list[tuple[Evidence, list[Job]]]:
+        """What holds for one job, such as that it passes on the base, is not said of another."""
+        found: dict[str, tuple[Evidence, list[Job]]] = {}
+        for sighting in self.sightings:
+            evidence = sighting.evidence
+            found.setdefault(evidence.reason, (evidence, []))[1].append(sighting.of.job)
+        return list(found.values())
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Section:
+    verdict: Verdict
+    members: tuple[JobVerdict, ...]
+    """Without the knock-ons, which their causes' groups hold."""
+    groups: tuple[Group, ...]
+
+    @property
+    def blocks(self) -> bool:
+        return self.verdict in BLOCKING
+
+    @property
+    def failures(self) -> int:
+        return sum(group.size for group in self.groups)
+
+    @property
+    def knock_ons(self) -> int:
+        return sum(len(group.knock_ons) for group in self.groups)
+
+    @property
+    def causes(self) -> int | None:
+        """None when some job's cause is not known."""
+        known = all(group.findings and group.findings[0].cause for group in self.groups)
+        return self.failures if known else None
+
+
+def sections_of(verdicts: Sequence[JobVerdict]) -> list[Section]:
+    """The worst first. Each job is in exactly one section."""
+    causes = {v.job.id for v in verdicts if v.verdict is not Verdict.KNOCK_ON}
+    members: defaultdict[Verdict, list[JobVerdict]] = defaultdict(list)
+    knock_ons: defaultdict[int, list[Job]] = defaultdict(list)
+    for judged in verdicts:
+        if judged.cause_id is not None and judged.cause_id in causes:
+            knock_ons[judged.cause_id].append(judged.job)
+        else:
+            members[judged.counts_as].append(judged)
+    return [
+        Section(verdict=v, members=tuple(members[v]), groups=_groups(members[v], knock_ons))
+        for v in Verdict
+        if v in members
+    ]
+
+
+def is_guess(failure: Failure) -> bool:
+    """No rule recognised a cause in the log, so the reader needs the lines around it."""
+    return failure.generic or (failure.rule is None and failure.line > 0)
+
+
+def _groups(members: list[JobVerdict], knock_ons: dict[int, list[Job]]) -> tuple[Group, ...]:
+    by_cause: defaultdict[Hashable, dict[int, Sighting]] = defaultdict(dict)
+    for place, judged in enumerate(members):
+        for sighting in _sightings(judged):
+            by_cause[_cause(sighting, place)].setdefault(place, sighting)
+
+    alike: defaultdict[Hashable, list[list[Sighting]]] = defaultdict(list)
+    for sightings in by_cause.values():
+        shape = tuple((place, seen.evidence.reason) for place, seen in sightings.items())
+        alike[shape].append(list(sightings.values()))
+
+    # A job can be in several groups. Only the first tells the rest of its story.
+    untold = {judged.job.id for judged in members}
+    groups = []
+    for causes in sorted(alike.values(), key=_importance):
+        fresh = [seen.of for seen in causes[0] if seen.of.job.id in untold]
+        untold.difference_update(judged.job.id for judged in fresh)
+        cautions = (seen.evidence.caution for cause in causes for seen in cause)
+        groups.append(
+            Group(
+                sightings=tuple(causes[0]),
+                findings=tuple(cause[0].finding for cause in causes if cause[0].finding),
+                cautions=tuple(dict.fromkeys(filter(None, cautions))),
+                others=_others(fresh),
+                knock_ons=tuple(job for v in fresh for job in knock_ons.get(v.job.id, ())),
+            )
+        )
+    return tuple(groups)
+
+
+def _sightings(judged: JobVerdict) -> list[Sighting]:
+    own = _own_findings(judged)
+    if not own:
+        return [Sighting(judged, None, judged.evidence)]
+    # The job's evidence has the last word, so it stands for the worst failure's.
+    return [
+        Sighting(judged, finding, finding.evidence if place else judged.evidence)
+        for place, finding in enumerate(own)
+    ]
+
+
+def _own_findings(judged: JobVerdict) -> list[Finding]:
+    return [finding for finding in judged.findings if finding.verdict is judged.verdict]
+
+
+def _cause(sighting: Sighting, place: int) -> Hashable:
+    if sighting.finding:
+        return sighting.finding.cause or (place, sighting.finding.failure.signature)
+    if sighting.of.findings or (sighting.of.job.diagnosis and sighting.of.job.failed):
+        return place
+    return ("nothing to show", sighting.evidence.reason)
+
+
+def _importance(causes: list[list[Sighting]]) -> tuple[bool, int]:
+    finding = causes[0][0].finding
+    return (finding is None or finding.failure.generic, -len(causes[0]))
+
+
+def _others(members: Iterable[JobVerdict]) -> tuple[Finding, ...]:
+    found: dict[Hashable, Finding] = {}
+    for judged in members:
+        for finding in judged.findings:
+            if finding.verdict is not judged.verdict:
+                found.setdefault((finding.verdict, finding.failure.signature), finding)
+    return tuple(found.values())

@@ -1,0 +1,79 @@
+"""The report for a terminal. A stranger's text can hold neither markup nor escape codes."""
+
+from collections.abc import Iterator
+
+from rich.console import Group as Stack
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from bot.model.report import Report
+from bot.model.words import counted
+from bot.report.groups import Group, Section, is_guess, sections_of
+from bot.report.headline import ICONS, headline
+from bot.report.markdown import printable
+
+_TAIL_LINES = 10
+
+
+def render_terminal(report: Report) -> RenderableType:
+    return Stack(*_lines(report))
+
+
+def _line(words: str, style: str = "", indent: int = 0) -> RenderableType:
+    return Padding(Text(printable(words), style, overflow="fold"), (0, 0, 0, indent), expand=False)
+
+
+def _lines(report: Report) -> Iterator[RenderableType]:
+    head = sections_of(report.of_head().verdicts)
+    queue = sections_of(report.of_queue().verdicts)
+    first = headline(report, head, queue)
+    yield _line(f"{first.icon} {first.words}", "bold")
+    base = f" on base {report.base_sha[:7]}" if report.base_sha else ""
+    yield _line(f"{report.pull.url} · commit {report.pull.head_sha[:7]}{base}", "dim")
+    for incident in report.incidents:
+        yield _line(f"🚨 Active incident: {incident.link.title} {incident.link.url}", "yellow")
+    for section in head:
+        yield from _section(report, section, "")
+    for section in queue:
+        yield from _section(report, section, " in the merge queue")
+    review = report.rules_review
+    for problem in (*report.rule_problems, *(review.problems if review else ())):
+        yield _line(f"{problem.path}:{problem.line}: {problem.message} {problem.remedy}", "yellow")
+
+
+def _section(report: Report, section: Section, where: str) -> Iterator[RenderableType]:
+    title = section.verdict.replace("_", " ").capitalize()
+    jobs = counted(len(section.members), "job")
+    yield Text()
+    yield _line(
+        f"{ICONS[section.verdict]} {title}{where}: {jobs}",
+        "bold red" if section.blocks else "bold green",
+    )
+    for group in section.groups:
+        yield Text()
+        yield from _group(group)
+    for fix in dict.fromkeys(judged.fixed_by for judged in section.members if judged.fixed_by):
+        yield _line(f"Fixed in {fix.title}: rebase onto {report.rebase_onto} or merge it.", "", 2)
+
+
+def _group(group: Group) -> Iterator[RenderableType]:
+    for finding in group.findings:
+        yield _line(finding.failure.text, "bold", 2)
+    failure = group.findings[0].failure if group.findings else None
+    if failure and is_guess(failure) and (diagnosis := group.jobs[0].diagnosis):
+        for line in diagnosis.tail.splitlines()[-_TAIL_LINES:]:
+            yield _line(f"│ {line}", "dim", 2)
+    for evidence, jobs in group.by_reason():
+        links = "".join(f" {link.url}" for link in evidence.links[:1])
+        yield _line(f"{counted(len(jobs), 'job')}: {evidence.reason}{links}", "cyan", 2)
+        for job in jobs:
+            yield _line(f"{job.full_name} {job.url}", "", 4)
+    for caution in group.cautions:
+        yield _line(caution, "yellow", 2)
+    for other in group.others:
+        yield _line(f"Also, {other.verdict.replace('_', ' ')}: {other.failure.text}", "dim", 2)
+    if group.knock_ons:
+        yield _line(f"{counted(len(group.knock_ons), 'knock-on job')} because of this", "dim", 2)
+    if failure and failure.reproduce:
+        yield _line(f"Reproduce: {failure.reproduce}", "", 2)

@@ -22,7 +22,7 @@ class TrackerSettings(BaseModel):
     """This many flakes within `window_days` make a test flaky."""
     window_days: int = Field(default=14, ge=1, le=90)
     failures_in_a_row: int = Field(default=2, ge=2, le=50)
-    """Failing on this many commits in a row makes a test broken."""
+    """This many failures in a row on one platform make a test broken."""
     confidence: float = Field(default=0.95, ge=0.5, le=0.999)
     """How sure a clean streak must make us that a flake is gone."""
     retire_days: int = Field(default=14, ge=1, le=90)

@@ -23,3 +23,10 @@ class Timing:
     """After a secondary rate limit that names no time; it doubles each time."""
     creation_window: float = 3600.0
     """The time in which GitHub allows 500 new comments, issues and the like."""
+    access_lifetime: float = 120.0
+    """How long the pages rely on GitHub's word that a repository is public, or who may read it."""
+    unconfirmed_patience: float = 900.0
+    """How long a public repository stays open while GitHub cannot be asked about it."""
+    installations_interval: float = 300.0
+    digest_delay: float = 60.0
+    """Gathers the results that one refresh of a repository's totals takes in."""

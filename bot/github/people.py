@@ -1,0 +1,60 @@
+"""Who a person is and what they can read, asked with their own token."""
+
+from yarl import URL
+
+from bot.github.app import GitHubApp
+from bot.github.client import NETWORK_ERRORS, TIMEOUT
+from bot.github.errors import NotFound, Refused, Unavailable
+from bot.settings import Credentials
+
+MOST_REPOS = 3000
+
+
+def authorize_url(github: GitHubApp, credentials: Credentials, state: str) -> URL:
+    """GitHub sends the person back to the App's first callback URL."""
+    query = {"client_id": credentials.client_id or "", "state": state}
+    return URL(f"{github.web_url}/login/oauth/authorize").with_query(query)
+
+
+async def token_for(github: GitHubApp, credentials: Credentials, code: str) -> str:
+    try:
+        async with github.session.post(
+            f"{github.web_url}/login/oauth/access_token",
+            data={
+                "client_id": credentials.client_id,
+                "client_secret": credentials.client_secret,
+                "code": code,
+            },
+            headers={"accept": "application/json"},
+            timeout=TIMEOUT,
+        ) as response:
+            answer = await response.json()
+    except (*NETWORK_ERRORS, ValueError) as error:
+        raise Unavailable(0, f"no answer from {github.web_url} ({type(error).__name__})") from None
+    # A refusal also comes with status 200.
+    if "access_token" not in answer:
+        raise Refused(0, str(answer.get("error_description") or "GitHub gave no token"))
+    return str(answer["access_token"])
+
+
+async def login_for(github: GitHubApp, token: str) -> str:
+    return str((await github.with_token(token).get("/user"))["login"])
+
+
+async def readable_id(github: GitHubApp, token: str, full_name: str) -> int | None:
+    """The id of the repository that this token finds under this name."""
+    owner, _, name = full_name.partition("/")
+    try:
+        found = await github.with_token(token).get("/repos/{owner}/{name}", owner=owner, name=name)
+    except (NotFound, Refused):
+        return None
+    return int(found["id"])
+
+
+async def readable_ids(github: GitHubApp, token: str) -> frozenset[int]:
+    """The repositories that the token's user owns, works on, or reaches as a member."""
+    try:
+        listed = await github.with_token(token).pages("/user/repos", limit=MOST_REPOS)
+    except (NotFound, Refused):
+        return frozenset()
+    return frozenset(data["id"] for data in listed)

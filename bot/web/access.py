@@ -1,0 +1,103 @@
+"""Which repositories a request may see. One that it may not looks like one that does not exist."""
+
+import asyncio
+import hashlib
+from collections.abc import Awaitable, Callable
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from aiohttp import web
+from cachetools import TTLCache
+
+from bot.github import people
+from bot.github.errors import GitHubError
+from bot.model.repo import Repo
+from bot.store.installations import Installed, all_installed, installed_as, installed_under
+from bot.tasks.installations import recheck
+from bot.tasks.services import Services
+from bot.web.keys import SERVICES, SETTINGS
+from bot.web.session import token_of
+
+T = TypeVar("T")
+
+ANSWERS = web.AppKey("access_answers", TTLCache[tuple[bytes, str], Any])
+MOST_ANSWERS = 5000
+RECHECK_TIMEOUT = 5
+
+
+def answer_cache(services: Services) -> TTLCache[tuple[bytes, str], Any]:
+    return TTLCache(
+        MOST_ANSWERS, services.timing.access_lifetime, lambda: services.now().timestamp()
+    )
+
+
+async def readable_repo(request: web.Request) -> Repo:
+    """The repository that the path's `owner` and `repo` name. Raises 404 if it is closed."""
+    services = request.app[SERVICES]
+    name = f"{request.match_info['owner']}/{request.match_info['repo']}"
+    token = await token_of(request)
+    if request.app[SETTINGS].whyred_public_pages:
+        try:
+            if repo := await _if_public(services, await installed_under(services.db, name)):
+                return repo
+        except (GitHubError, TimeoutError):
+            if not token:
+                raise web.HTTPServiceUnavailable from None
+    if token:
+        # GitHub is asked whether or not the name is stored, so that no delay or error tells.
+        repo_id = await _ask(
+            request, token, name.lower(), lambda: people.readable_id(services.github, token, name)
+        )
+        if repo_id and (installed := await installed_as(services.db, repo_id)):
+            return installed.repo
+    raise web.HTTPNotFound
+
+
+async def listed_repos(request: web.Request) -> list[Installed]:
+    """The routine look at each installation keeps these current; no call is made for them."""
+    services = request.app[SERVICES]
+    readable: frozenset[int] = frozenset()
+    if token := await token_of(request):
+        readable = await _ask(
+            request, token, "", lambda: people.readable_ids(services.github, token)
+        )
+    public_pages = request.app[SETTINGS].whyred_public_pages
+    oldest = _ago(services, services.timing.unconfirmed_patience)
+    return [
+        it
+        for it in await all_installed(services.db)
+        if it.repo.id in readable or (public_pages and it.public_since(oldest))
+    ]
+
+
+async def _if_public(services: Services, installed: Installed | None) -> Repo | None:
+    """A webhook can be late or lost, so only a recent answer of the API counts."""
+    if not installed or installed.repo.private or installed.suspended:
+        return None
+    if installed.public_since(_ago(services, services.timing.access_lifetime)):
+        return installed.repo
+    oldest = _ago(services, services.timing.unconfirmed_patience)
+    try:
+        async with asyncio.timeout(RECHECK_TIMEOUT):
+            await recheck(services, installed.repo)
+    except (GitHubError, TimeoutError):
+        if not installed.public_since(oldest):
+            raise
+    installed = await installed_as(services.db, installed.repo.id)
+    return installed.repo if installed and installed.public_since(oldest) else None
+
+
+async def _ask(request: web.Request, token: str, about: str, ask: Callable[[], Awaitable[T]]) -> T:
+    answers, key = request.app[ANSWERS], (hashlib.sha256(token.encode()).digest(), about)
+    try:
+        answer: T = answers[key]
+    except KeyError:
+        try:
+            answer = answers[key] = await ask()
+        except GitHubError:
+            raise web.HTTPServiceUnavailable from None
+    return answer
+
+
+def _ago(services: Services, seconds: float) -> datetime:
+    return services.now() - timedelta(seconds=seconds)

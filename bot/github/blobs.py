@@ -35,7 +35,7 @@ async def save_end(response: aiohttp.ClientResponse, to: Path, limit: int) -> bo
         # Also a 403: the URL lives for a minute, and the next attempt gets a new one.
         raise Unavailable(response.status, "the file's host did not serve it")
     received = 0
-    with to.open("wb") as file:  # noqa: ASYNC230 - writes go to the page cache.
+    with to.open("wb") as file:  # Writes only reach the page cache, so they may block.
         async for chunk in response.content.iter_any():
             received += file.write(chunk)
             if file.tell() >= 2 * limit:

@@ -111,7 +111,7 @@ class Client:
         return items[:limit]
 
     async def post(self, template: str, /, data: Any = None, **url_vars: Any) -> Any:
-        """Never sent twice: after `Unavailable`, look whether it took effect before repeating it."""
+        """Never sent twice: after `Unavailable`, look whether it took effect."""
         return await self._write("POST", self._url(template, url_vars), data)
 
     async def post_repeatable(self, template: str, /, **url_vars: Any) -> Any:

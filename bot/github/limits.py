@@ -15,7 +15,7 @@ from bot.model.timing import Timing
 CONCURRENT_CALLS = 16
 CREATIONS_AN_HOUR = 500
 SHORT_WAIT = 2.0
-"""A limit that lifts within this many seconds is waited out, which is cheaper than starting over."""
+"""A limit that lifts within this many seconds is waited out: starting over costs more."""
 LONGEST_BACKOFF = 16
 """In multiples of `Timing.rate_limit_wait`."""
 

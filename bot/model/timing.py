@@ -28,5 +28,16 @@ class Timing:
     unconfirmed_patience: float = 900.0
     """How long a public repository stays open while GitHub cannot be asked about it."""
     installations_interval: float = 300.0
-    digest_delay: float = 60.0
+    digest_delay: float = 5.0
     """Gathers the results that one refresh of a repository's totals takes in."""
+    queue_poll: float = 0.25
+    """How soon a worker notices a task that another process queued."""
+    task_retry_wait: float = 1.0
+    """Before a failed task runs again; it triples each time."""
+    heartbeat: float = 2.0
+    worker_silence: float = 20.0
+    """A worker whose heartbeat stops for this long is taken for dead."""
+    drain: float = 20.0
+    """How long running tasks may take to end after SIGTERM."""
+    sweep_interval: float = 300.0
+    retention_interval: float = 3600.0

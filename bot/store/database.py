@@ -1,15 +1,18 @@
 """Connections to SQLite or PostgreSQL."""
 
 import asyncio
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any, Self
 
 from sqlalchemy import URL, Connection, Table, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from bot.store.migrate import BUSY_TIMEOUT, DatabaseError, migrate
+
+DATABASE_ERRORS = (SQLAlchemyError,)
 
 
 class Database:
@@ -38,13 +41,22 @@ class Database:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             where = parsed.set(drivername=parsed.get_backend_name(), query={})
             raise DatabaseError(
-                f"cannot open the database {where} (check DATABASE_URL and WHYRED_DATA_DIR): {cause}"
+                f"cannot open {where} (check DATABASE_URL and WHYRED_DATA_DIR): {cause}"
             ) from None
         return cls(parsed)
 
     async def close(self) -> None:
         await self._reader.dispose()
         await self._writer.dispose()
+
+    @classmethod
+    @asynccontextmanager
+    async def opened(cls, url: str) -> AsyncIterator[Self]:
+        db = await cls.open(url)
+        try:
+            yield db
+        finally:
+            await db.close()
 
     def read(self) -> AbstractAsyncContextManager[AsyncConnection]:
         """No transaction: each statement sees what was committed before it."""

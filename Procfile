@@ -1,0 +1,2 @@
+web: whyred serve
+worker: whyred worker

@@ -1,0 +1,113 @@
+"""Wires the parts together."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from datetime import datetime
+
+import aiohttp
+
+from bot.diagnose.redact import redact
+from bot.github.app import GitHubApp
+from bot.logs import configure_logging
+from bot.model.timing import Timing
+from bot.settings import Settings, SettingsError
+from bot.store.database import Database
+from bot.tasks.scanner import LogScanner
+from bot.tasks.services import Services, utc_now
+from bot.worker.queue import StoredQueue
+from bot.worker.spool import own_spool
+
+log = logging.getLogger(__name__)
+
+REAL_TIMING = Timing()
+
+
+@asynccontextmanager
+async def open_services(
+    settings: Settings,
+    *,
+    timing: Timing = REAL_TIMING,
+    now: Callable[[], datetime] = utc_now,
+    token: str | None = None,
+) -> AsyncIterator[Services]:
+    """Tasks can be queued, but nothing here runs them. A `token` stands in for the App."""
+    credentials = settings.credentials()
+    async with AsyncExitStack() as stack:
+        try:
+            settings.whyred_data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            spool = stack.enter_context(own_spool(settings.whyred_data_dir / "spool"))
+        except OSError as error:
+            raise SettingsError(f"WHYRED_DATA_DIR cannot be written to: {error}") from None
+        db = await Database.open(settings.database)
+        stack.push_async_callback(db.close)
+        session = await stack.enter_async_context(
+            aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())
+        )
+        scanner = LogScanner()
+        stack.callback(scanner.close)
+        yield Services(
+            db=db,
+            github=GitHubApp(session, settings.github_api_url, timing, credentials, token),
+            queue=StoredQueue(db, timing),
+            scanner=scanner,
+            spool=spool,
+            public_url=settings.whyred_public_url,
+            timing=timing,
+            now=now,
+        )
+
+
+async def serve(
+    settings: Settings,
+    *,
+    web: bool = True,
+    worker: bool = True,
+    metrics_port: int | None = None,
+    timing: Timing = REAL_TIMING,
+    now: Callable[[], datetime] = utc_now,
+) -> None:
+    """Run until SIGTERM. Without `web`, /healthz and /metrics are served on `metrics_port`."""
+    # Imported here because they are slow to load, and `open_services` needs neither.
+    from bot.tasks.registry import HANDLERS
+    from bot.web.server import build_app, listening
+
+    configure_logging(settings.whyred_log_level, redact)
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with AsyncExitStack() as stack:
+        services = await stack.enter_async_context(open_services(settings, timing=timing, now=now))
+        healthy = None
+        if worker:
+            from bot.worker.worker import Worker
+
+            own_worker = Worker(services, HANDLERS)
+            await stack.enter_async_context(own_worker.running())
+            healthy = own_worker.healthy
+        if (port := settings.port if web else metrics_port) is not None:
+            app = build_app(services, settings, healthy, health_only=not web)
+            port = await stack.enter_async_context(listening(app, settings.host, port))
+            log.info("listening on http://%s:%d", settings.host, port)
+        _say_what_is_missing(services.github)
+        # Set-up may be finished through another process that shares the data folder.
+        while not (services.github.configured or stop.is_set()):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), timing.heartbeat)
+            if not services.github.configured and (credentials := settings.credentials()):
+                services.github.configure(credentials)
+        await stop.wait()
+        log.info("stopping")
+
+
+def _say_what_is_missing(github: GitHubApp) -> None:
+    if github.credentials is None:
+        log.warning(
+            "no GitHub App is set up, so webhooks are refused: register one at the /setup link "
+            "that `whyred serve` prints, or set GITHUB_APP_ID, GITHUB_PRIVATE_KEY and "
+            "GITHUB_WEBHOOK_SECRET"
+        )
+    elif not github.credentials.webhook_secret:
+        log.warning("GITHUB_WEBHOOK_SECRET is not set, so webhooks are refused")

@@ -1,0 +1,62 @@
+"""`whyred tasks`: the tasks that failed so often that they were set aside."""
+
+import asyncio
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from bot.settings import load_settings
+from bot.store import queue as store
+from bot.store.database import Database
+from bot.store.queue_tables import SET_ASIDE, WAITING
+from bot.store.repos import get_repo
+from bot.worker.queue import seconds_on
+
+app = typer.Typer(
+    help="List the tasks that were set aside, and run them again.", no_args_is_help=True
+)
+
+
+class UnknownTask(Exception):
+    pass
+
+
+@app.command("list")
+def list_tasks() -> None:
+    """Show each task that was set aside, with its last error."""
+    asyncio.run(_list())
+
+
+@app.command()
+def retry(
+    ids: Annotated[
+        list[str] | None, typer.Argument(help="From `whyred tasks list`. Default: all.")
+    ] = None,
+) -> None:
+    """Put tasks that were set aside back into the queue."""
+    asyncio.run(_retry(set(ids or ())))
+
+
+async def _list() -> None:
+    async with Database.opened(load_settings().database) as db:
+        entries = await store.with_ticket(db, SET_ASIDE)
+        for entry in entries:
+            task, repo = entry.task, await get_repo(db, entry.task.repo_id)
+            what = " ".join(filter(None, (task.name, repo and repo.full_name, task.subject)))
+            error = "".join(c if c.isprintable() else " " for c in entry.error or "")
+            typer.echo(f"{entry.id}  {entry.due_at:%Y-%m-%d %H:%M} UTC  {what}\n    {error}")
+    if not entries:
+        typer.echo("No task is set aside.")
+
+
+async def _retry(ids: set[str]) -> None:
+    async with Database.opened(load_settings().database) as db:
+        entries = await store.with_ticket(db, SET_ASIDE)
+        if unknown := ids - {entry.id for entry in entries}:
+            raise UnknownTask(f"no task that was set aside has the id {min(unknown)}")
+        chosen = [entry for entry in entries if not ids or entry.id in ids]
+        for entry in chosen:
+            fresh = replace(entry, ticket=WAITING, due_at=seconds_on(), failures=0, error=None)
+            await store.move(db, entry, replace(fresh, received_at=None))
+    typer.echo(f"Tasks queued again: {len(chosen)}.")

@@ -1,0 +1,218 @@
+"""Stored tasks. One waits, is handed to a worker under a ticket, and ends or waits again."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cache
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Insert,
+    Row,
+    bindparam,
+    case,
+    delete,
+    exists,
+    func,
+    select,
+    update,
+)
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.model.queue import Priority, Task
+from bot.store.database import Database
+from bot.store.queue_tables import SET_ASIDE, WAITING, tasks
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    task: Task
+    due_at: datetime
+    ticket: str = WAITING
+    failures: int = 0
+    error: str | None = None
+    delivery: str | None = None
+    received_at: datetime | None = None
+
+    @property
+    def id(self) -> str:
+        """The same for tasks that differ only in priority."""
+        task = self.task
+        identity = [task.name, task.installation_id, task.repo_id, task.subject, dict(task.args)]
+        return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:20]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Depths:
+    ready: int
+    running: int
+    delayed: int
+    set_aside: int
+    oldest_due_at: datetime | None
+
+
+def _is_handed_over(ticket: ColumnElement[str]) -> ColumnElement[bool]:
+    # Tickets are hex digits, which sort between the two states, so this can use the index.
+    return (ticket > WAITING) & (ticket < SET_ASIDE)
+
+
+_WAITS = tasks.c.ticket == WAITING
+_RUNNING = select(tasks).where(_is_handed_over(tasks.c.ticket))
+_NEXT_DUE = select(func.min(tasks.c.due_at)).where(_WAITS)
+_other = tasks.alias("other")
+_ranked = (
+    select(
+        tasks,
+        func.row_number()
+        .over(partition_by=tasks.c.installation_id, order_by=(tasks.c.priority, tasks.c.due_at))
+        .label("place"),
+    )
+    .where(
+        _WAITS,
+        tasks.c.due_at <= bindparam("now"),
+        ~exists().where(
+            _is_handed_over(_other.c.ticket),
+            *(_other.c[name] == tasks.c[name] for name in ("name", "repo_id", "subject")),
+        ),
+    )
+    .subquery()
+)
+_STARTABLE = select(_ranked).where(_ranked.c.place <= bindparam("most"))
+
+
+async def add(db: Database, entries: Iterable[Entry]) -> None:
+    async with db.write() as conn:
+        await merge(conn, entries)
+
+
+async def merge(conn: AsyncConnection, entries: Iterable[Entry]) -> None:
+    """An equal task that is stored already takes the earlier start and the higher priority."""
+    # Every writer locks rows in this order, so that none deadlocks.
+    rows = sorted(map(_row, entries), key=lambda row: row["id"])
+    if rows:
+        await conn.execute(_merging_insert(conn.dialect.name), rows)
+
+
+@cache
+def _merging_insert(dialect: str) -> Insert:
+    insert = sqlite.insert(tasks) if dialect == "sqlite" else postgresql.insert(tasks)
+    old, new = tasks.c, insert.excluded
+    least = func.min if dialect == "sqlite" else func.least
+    return insert.on_conflict_do_update(
+        index_elements=list(tasks.primary_key),
+        set_={
+            "due_at": least(old.due_at, new.due_at),
+            "priority": least(old.priority, new.priority),
+            "failures": case((new.failures > old.failures, new.failures), else_=old.failures),
+            "error": func.coalesce(new.error, old.error),
+            "delivery": func.coalesce(old.delivery, new.delivery),
+            "received_at": func.coalesce(old.received_at, new.received_at),
+        },
+    )
+
+
+async def next_due_at(db: Database) -> datetime | None:
+    async with db.read() as conn:
+        return await conn.scalar(_NEXT_DUE)
+
+
+async def running(db: Database) -> list[Entry]:
+    async with db.read() as conn:
+        return [_entry(row) for row in await conn.execute(_RUNNING)]
+
+
+async def startable(db: Database, now: datetime, most: int) -> list[Entry]:
+    """Each installation's `most` most urgent due tasks, of those whose subject is free."""
+    async with db.read() as conn:
+        return [_entry(row) for row in await conn.execute(_STARTABLE, {"now": now, "most": most})]
+
+
+async def hand_over(
+    db: Database, entries: Sequence[Entry], start: Callable[[Connection, Entry], None]
+) -> None:
+    """Give each a ticket and `start` it in the same transaction, unless another worker has."""
+    async with db.write() as conn:
+        for entry in sorted(entries, key=lambda entry: entry.id):
+            handed = replace(entry, ticket=uuid4().hex)
+            claim = update(tasks).where(tasks.c.id == entry.id, _WAITS).values(ticket=handed.ticket)
+            if (await conn.execute(claim)).rowcount:
+                await conn.run_sync(start, handed)
+
+
+async def with_ticket(db: Database, ticket: str) -> list[Entry]:
+    query = select(tasks).where(tasks.c.ticket == ticket).order_by(tasks.c.due_at)
+    async with db.read() as conn:
+        return [_entry(row) for row in await conn.execute(query)]
+
+
+async def finish(db: Database, entry: Entry) -> None:
+    """A success also clears an equal task that was set aside."""
+    done = tasks.c.ticket.in_([entry.ticket, SET_ASIDE])
+    async with db.write() as conn:
+        await conn.execute(delete(tasks).where(tasks.c.id == entry.id, done))
+
+
+async def move(db: Database, entry: Entry, successor: Entry) -> None:
+    """Replace the entry, unless another worker has dealt with it."""
+    removal = delete(tasks).where(tasks.c.id == entry.id, tasks.c.ticket == entry.ticket)
+    async with db.write() as conn:
+        if (await conn.execute(removal)).rowcount:
+            await merge(conn, [successor])
+
+
+async def depths(db: Database, now: datetime, debounce: float) -> Depths:
+    """A task that is only being debounced counts as ready."""
+    soon = tasks.c.due_at <= now + timedelta(seconds=debounce)
+    query = select(
+        func.count().filter(_WAITS & soon).label("ready"),
+        func.count().filter(_is_handed_over(tasks.c.ticket)).label("running"),
+        func.count().filter(_WAITS & ~soon).label("delayed"),
+        func.count().filter(tasks.c.ticket == SET_ASIDE).label("set_aside"),
+        func.min(tasks.c.due_at).filter(_WAITS & soon).label("oldest_due_at"),
+    )
+    async with db.read() as conn:
+        return Depths(**(await conn.execute(query)).mappings().one())
+
+
+def _row(entry: Entry) -> dict[str, Any]:
+    task = entry.task
+    return {
+        "id": entry.id,
+        "ticket": entry.ticket,
+        "name": task.name,
+        "installation_id": task.installation_id,
+        "repo_id": task.repo_id,
+        "subject": task.subject,
+        "args": dict(task.args),
+        "priority": int(task.priority),
+        "due_at": entry.due_at,
+        "failures": entry.failures,
+        "error": entry.error,
+        "delivery": entry.delivery,
+        "received_at": entry.received_at,
+    }
+
+
+def _entry(row: Row[Any]) -> Entry:
+    return Entry(
+        task=Task(
+            name=row.name,
+            installation_id=row.installation_id,
+            repo_id=row.repo_id,
+            subject=row.subject,
+            args=row.args,
+            priority=Priority(row.priority),
+        ),
+        due_at=row.due_at,
+        ticket=row.ticket,
+        failures=row.failures,
+        error=row.error,
+        delivery=row.delivery,
+        received_at=row.received_at,
+    )

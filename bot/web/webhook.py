@@ -1,0 +1,81 @@
+"""`POST /webhook`: verify, store, acknowledge."""
+
+import json
+import logging
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import parse_qs
+
+from aiohttp import web
+from gidgethub import ValidationFailure, sansio
+
+from bot.github.events import MalformedEvent, parse_event
+from bot.logs import CAUSE, Cause
+from bot.metrics import WEBHOOKS
+from bot.tasks.intake import accept
+from bot.web.keys import SERVICES
+
+log = logging.getLogger(__name__)
+routes = web.RouteTableDef()
+
+BODY_LIMIT = 25 * 2**20
+TOO_LARGE = "A webhook's body may have 25 MB at most."
+
+
+@routes.post("/webhook")
+async def webhook(request: web.Request) -> web.Response:
+    delivery = request.headers.get("X-GitHub-Delivery", "")[:100]
+    CAUSE.set(Cause(delivery=delivery or None, received_at=datetime.now(UTC)))
+    status, outcome, text = await _receive(request, delivery)
+    WEBHOOKS.labels(outcome).inc()
+    log.log(logging.DEBUG if status < 400 else logging.WARNING, "webhook %s: %s", outcome, text)
+    return web.Response(status=status, text=f"{text}\n")
+
+
+async def _receive(request: web.Request, delivery: str) -> tuple[int, str, str]:
+    services = request.app[SERVICES]
+    credentials = services.github.credentials
+    if credentials is None:
+        return (
+            401,
+            "unverified",
+            "No GitHub App is set up. The server's log says how to register one.",
+        )
+    if not credentials.webhook_secret:
+        return 401, "unverified", "GITHUB_WEBHOOK_SECRET is not set, so no webhook is accepted."
+    if (request.content_length or 0) > BODY_LIMIT:
+        return 413, "too_large", TOO_LARGE
+    signature = request.headers.get("X-Hub-Signature-256", "")
+    if not (signature.startswith("sha256=") and signature.isascii()):
+        return 401, "unverified", "X-Hub-Signature-256 is missing or malformed."
+    try:
+        body = await request.clone(client_max_size=BODY_LIMIT).read()
+        sansio.validate_event(body, signature=signature, secret=credentials.webhook_secret)
+    except web.HTTPRequestEntityTooLarge:
+        return 413, "too_large", TOO_LARGE
+    except ValidationFailure:
+        return 401, "unverified", "The signature does not match GITHUB_WEBHOOK_SECRET."
+    kind = request.headers.get("X-GitHub-Event")
+    if not kind or not delivery:
+        return 400, "malformed", "X-GitHub-Event or X-GitHub-Delivery is missing."
+    try:
+        event = parse_event(kind, delivery, _payload(body, request.content_type))
+    except MalformedEvent as error:
+        return 400, "malformed", f"The body is {ascii(str(error))[1:-1][:200]}."
+    if event is None:
+        return 202, "ignored", "Of no interest."
+    await accept(services, event)
+    return 202, "accepted", "Queued."
+
+
+def _payload(body: bytes, content_type: str) -> dict[str, Any]:
+    try:
+        if content_type == "application/x-www-form-urlencoded":
+            payload = json.loads(parse_qs(body.decode())["payload"][0])
+        else:
+            payload = json.loads(body)
+    except (ValueError, KeyError, RecursionError):
+        raise MalformedEvent("neither JSON nor a form with JSON in `payload`") from None
+    if not isinstance(payload, dict):
+        raise MalformedEvent("not a JSON object")
+    return payload

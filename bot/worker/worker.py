@@ -1,0 +1,155 @@
+"""A worker: starts due tasks, shows that it is alive, and takes over from those that are not."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from datetime import datetime
+
+from bot.store import queue as store
+from bot.store import workers
+from bot.tasks.schedules import enqueue_scheduled
+from bot.tasks.services import Services
+from bot.worker.fairness import SLOTS, choose
+from bot.worker.queue import StoredQueue, seconds_on
+from bot.worker.runner import Handlers, Runner
+from bot.worker.spool import clear_abandoned
+from bot.worker.workflows import Workflows
+
+log = logging.getLogger(__name__)
+
+SHORTEST_PAUSE = 0.02
+"""Between two looks at the queue, however fast webhooks arrive."""
+LEASE = 0.75
+"""The part of `Timing.worker_silence` after which a worker that cannot beat stops its tasks."""
+
+
+class Worker:
+    def __init__(self, services: Services, handlers: Handlers) -> None:
+        queue = services.queue
+        assert isinstance(queue, StoredQueue)
+        self._services = services
+        self._db = services.db
+        self._timing = services.timing
+        self._changed = queue.changed
+        self._id = services.spool.name
+        self._runner = Runner(services, handlers, queue.changed.set)
+        self._workflows = Workflows(services.db.url, self._id, services.timing.heartbeat / 2)
+        self._beat_at = self._dispatched_at = self._handed_over_at = time.monotonic()
+        self._heard: dict[str, tuple[datetime, float]] = {}
+        """Each worker's last beat, and when we first saw it. No two machines' clocks meet here."""
+
+    def healthy(self) -> bool:
+        idle = time.monotonic() - min(self._beat_at, self._dispatched_at)
+        return idle < self._timing.worker_silence
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Leaving it drains the worker."""
+        await self._beat()
+        beat = self._timing.heartbeat
+        presence = [_repeat(self._beat, beat), _repeat(self._check_lease, beat)]
+        try:
+            await self._workflows.launch(self._runner.run)
+            duties = [
+                _repeat(self._dispatch, SHORTEST_PAUSE, after_error=beat),
+                _repeat(self._recover, beat),
+                _repeat(lambda: enqueue_scheduled(self._services), beat),
+            ]
+            try:
+                yield
+            finally:
+                await _stop(duties)
+                await self._runner.drain()
+        finally:
+            await self._workflows.close()
+            await _stop(presence)
+        await workers.forget_workers(self._db, [self._id])
+
+    async def _dispatch(self) -> None:
+        self._changed.clear()
+        wait = self._timing.queue_poll
+        if self._services.github.configured and (due_at := await store.next_due_at(self._db)):
+            until_due = (due_at - seconds_on()).total_seconds()
+            if until_due > 0:
+                wait = min(wait, until_due)
+            else:
+                await self._start_due_tasks()
+        self._dispatched_at = time.monotonic()
+        if self._dispatched_at - self._handed_over_at < self._timing.heartbeat:
+            # More than once, for DBOS may not yet have noted the end of the subject's last task.
+            self._workflows.wake()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(wait):
+                await self._changed.wait()
+
+    async def _start_due_tasks(self) -> None:
+        # Two workers may choose at once, and start a few too many. DBOS holds those back.
+        running = [entry.task for entry in await store.running(self._db)]
+        slots = SLOTS * self._services.github.workers
+        if len(running) >= slots:
+            return
+        due = await store.startable(self._db, seconds_on(), slots - len(running))
+        if chosen := choose(due, running, slots):
+            await store.hand_over(self._db, chosen, self._workflows.start)
+            self._handed_over_at = time.monotonic()
+
+    async def _beat(self) -> None:
+        started = time.monotonic()
+        beats = await workers.beat(self._db, self._id, seconds_on())
+        now = time.monotonic()
+        if now - self._beat_at > self._timing.worker_silence * LEASE / 2:
+            # The database was away, for the others too: their silence so far proves nothing.
+            self._heard.clear()
+        self._beat_at = started
+        self._heard = {
+            id_: self._heard[id_] if self._heard.get(id_, (None,))[0] == at else (at, now)
+            for id_, at in beats.items()
+        }
+        self._services.github.workers = len(beats)
+
+    async def _check_lease(self) -> None:
+        if time.monotonic() - self._beat_at > self._timing.worker_silence * LEASE:
+            self._runner.interrupt()
+
+    async def _recover(self) -> None:
+        dead = await asyncio.to_thread(clear_abandoned, self._services.spool.parent)
+        silent_since = self._beat_at - self._timing.worker_silence
+        dead |= {id_ for id_, (_, heard_at) in self._heard.items() if heard_at < silent_since}
+        if dead:
+            await workers.forget_workers(self._db, dead)
+        # In this order: a task has its workflow from the start, and a worker beats before it works.
+        handed_over = await store.running(self._db)
+        unfinished = await self._workflows.unfinished()
+        holders = {holder for holder in unfinished.values() if holder}
+        if dead or holders - self._heard.keys():
+            await self._beat()
+        if gone := holders - self._heard.keys():
+            log.warning("taking over the tasks of dead workers", extra={"workers": sorted(gone)})
+            await self._workflows.take_over(gone)
+        lost = {entry.ticket for entry in handed_over} - unfinished.keys()
+        for entry in await store.running(self._db) if lost else ():
+            if entry.ticket in lost:
+                await self._runner.fail(entry, "its worker crashed or lost the database")
+
+
+def _repeat(
+    duty: Callable[[], Awaitable[None]], pause: float, *, after_error: float = 0
+) -> asyncio.Task[None]:
+    async def loop() -> None:
+        while True:
+            try:
+                await duty()
+            except Exception as error:  # Such as a restart of the database, which must be outlived.
+                log.warning("the worker will try again after %s: %s", type(error).__name__, error)
+                await asyncio.sleep(after_error)
+            await asyncio.sleep(pause)
+
+    return asyncio.create_task(loop())
+
+
+async def _stop(loops: list[asyncio.Task[None]]) -> None:
+    for loop in loops:
+        loop.cancel()
+    await asyncio.wait(loops)

@@ -1,0 +1,61 @@
+"""A real worker process whose tasks only write a journal: `python -m ... JOURNAL`."""
+
+import asyncio
+import json
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+from bot.app import open_services
+from bot.github.errors import InstallationGone, RateLimited
+from bot.logs import configure_logging
+from bot.model.timing import Timing
+from bot.settings import load_settings
+from bot.tasks.schedules import SCHEDULES
+from bot.worker.worker import Worker
+
+TIMING = Timing(
+    debounce=0.2, queue_poll=0.05, task_retry_wait=0.001, heartbeat=0.2, worker_silence=4, drain=1
+)
+ERRORS = {
+    "bug": ValueError("broken"),
+    "gone": InstallationGone(404, "Not Found"),
+    "limit": RateLimited(0.05),
+}
+
+
+def handler(journal):
+    def note(what, task):
+        line = {"what": what, "subject": task.subject, "at": time.time(), "pid": os.getpid()}
+        with journal.open("a") as file:
+            file.write(json.dumps(line) + "\n")
+
+    async def run(_services, task):
+        """It lasts while the file `hold` exists, and raises `error` while the file `fault` does."""
+        note("start", task)
+        while (journal.parent / str(task.args.get("hold"))).exists():
+            await asyncio.sleep(0.02)
+        if (journal.parent / str(task.args.get("fault"))).exists():
+            raise ERRORS[task.args["error"]]
+        note("end", task)
+
+    return run
+
+
+async def main(journal):
+    configure_logging("info", str)
+    SCHEDULES.clear()
+    stop = asyncio.Event()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
+    async with (
+        open_services(load_settings(), timing=TIMING) as services,
+        Worker(services, {"note": handler(journal)}).running(),
+    ):
+        print("ready", flush=True)
+        await stop.wait()
+
+
+if __name__ == "__main__":
+    asyncio.run(main(Path(sys.argv[1])))

@@ -1,0 +1,130 @@
+"""The graph of commits, which a repository shares with its forks."""
+
+import hashlib
+
+from tests.simulator.actions import Run
+from tests.simulator.checks import Check, Status
+from tests.simulator.common import stamp, story, user_json
+
+
+class Commit:
+    def __init__(self, repo, parents, changes, message, author, branch):
+        """`changes` maps a path to its new text or bytes, or to None to delete it."""
+        self.repo, self.github = repo, repo.github
+        self.parents, self.message, self.author, self.branch = parents, message, author, branch
+        self.order = len(repo.commits)
+        # The same in every repository, which keeps snapshots still and shows up leaks between them.
+        self.sha = hashlib.sha1(f"commit {self.order}".encode()).hexdigest()
+        self.at = self.github.after(max(p.at for p in parents)) if parents else self.github.now()
+        self.tree = parents[0].tree if parents else {}
+        if changes:
+            encoded = {p: c.encode() if isinstance(c, str) else c for p, c in changes.items()}
+            self.tree = {p: c for p, c in (self.tree | encoded).items() if c is not None}
+        self.runs, self.statuses, self.all_checks = [], [], []
+        repo.commits[self.sha] = self
+
+    @property
+    def short(self):
+        return self.sha[:7]
+
+    @property
+    def url(self):
+        return f"{self.repo.url}/commit/{self.sha}"
+
+    @property
+    def checks(self):
+        """The bot's check runs."""
+        return [check for check in self.all_checks if check.app == self.github.app.slug]
+
+    @story
+    def run(self, jobs, workflow="CI", **options):
+        """A run of this commit itself. For the options, see Run."""
+        event = "merge_group" if self.branch.startswith("gh-readonly-queue/") else "push"
+        return Run(self, jobs, workflow, **{"event": event, "branch": self.branch} | options)
+
+    @story
+    def add_status(self, context, state, url="https://ci.example.org/builds/1", description=""):
+        return Status(self, context, state, url, description)
+
+    @story
+    def add_check(self, name, conclusion=None, url="https://ci.example.org/builds/1", app="other"):
+        """Another CI's check run. With no conclusion it is in progress."""
+        fields = {"name": name, "status": "in_progress", "details_url": url}
+        return Check(self, app, fields | ({"conclusion": conclusion} if conclusion else {}))
+
+    def history(self):
+        """This commit and its ancestors, newest first."""
+        seen, waiting = set(), [self]
+        while waiting:
+            if (commit := waiting.pop()) not in seen:
+                seen.add(commit)
+                waiting += commit.parents
+        return sorted(seen, key=lambda commit: -commit.order)
+
+    def merge_base(self, other):
+        theirs = set(other.history())
+        return next(commit for commit in self.history() if commit in theirs)
+
+    def since(self, other):
+        """The commits that `other` lacks, oldest first."""
+        theirs = set(other.history())
+        return [commit for commit in reversed(self.history()) if commit not in theirs]
+
+    def changes_from(self, other):
+        before = other.tree if other else {}
+        paths = sorted(before.keys() | self.tree.keys())
+        return {p: self.tree.get(p) for p in paths if self.tree.get(p) != before.get(p)}
+
+    def diff_json(self, other):
+        def entry(path, content):
+            known = other and path in other.tree
+            url = f"{self.repo.url}/blob/{self.sha}/{path}"
+            return {
+                **dict.fromkeys(["blob_url", "raw_url", "contents_url"], url),
+                **{"additions": 1, "deletions": 0, "changes": 1},
+                "sha": hashlib.sha1(content or b"").hexdigest(),
+                "filename": path,
+                "status": "removed" if content is None else "modified" if known else "added",
+            }
+
+        return [entry(*change) for change in self.changes_from(other).items()]
+
+    def simple_json(self):
+        person = {"name": self.author, "email": "someone@example.org"}
+        return {
+            "id": self.sha,
+            "tree_id": self.sha[::-1],
+            "message": self.message,
+            "timestamp": stamp(self.at),
+            "author": person,
+            "committer": person,
+        }
+
+    def push_json(self):
+        files = self.diff_json(self.parents[0] if self.parents else None)
+        return self.simple_json() | {
+            status: [file["filename"] for file in files if file["status"] == status]
+            for status in ("added", "modified", "removed")
+        }
+
+    def json(self):
+        url = f"{self.repo.api_url}/commits/{self.sha}"
+        person = {"name": self.author, "email": "someone@example.org", "date": stamp(self.at)}
+        return {
+            "sha": self.sha,
+            "node_id": f"C_{self.sha}",
+            "url": url,
+            "html_url": self.url,
+            "comments_url": f"{url}/comments",
+            "commit": {
+                "author": person,
+                "committer": person,
+                "message": self.message,
+                "comment_count": 0,
+                "tree": {"sha": self.sha[::-1], "url": url},
+                "url": url,
+            },
+            "author": user_json(self.author),
+            "committer": user_json(self.author),
+            "parents": [{"sha": parent.sha, "url": parent.url} for parent in self.parents],
+        }

@@ -1,0 +1,181 @@
+"""A repository, and the forks that pull requests come from."""
+
+import zlib
+
+from tests.simulator.common import HTML, identity, repository_json, story, user_json
+from tests.simulator.git import Commit
+from tests.simulator.issues import Issue
+from tests.simulator.limits import Calls
+from tests.simulator.pulls import Pull
+
+
+class Fork:
+    def __init__(self, repo, owner):
+        self.repo, self.owner, self.name = repo, owner, repo.name
+        self.id = repo.github.next_id()
+        self.deleted = False
+
+    def json(self):
+        if self.deleted:
+            return None
+        api_url, name = self.repo.github.api_url, f"{self.owner}/{self.name}"
+        return repository_json(api_url, self.id, name, self.repo.private, "main", fork=True)
+
+
+class Repo:
+    def __init__(self, github, owner, name, *, private=False, default_branch="main", files=None):
+        self.github, self.owner, self.name = github, owner, name
+        self.id = github.next_id()
+        self.private, self.default_branch = private, default_branch
+        self.installation = None
+        self.has_issues = True
+        self.on_rerun = None
+        self.collaborators = {"maintainer": "write"}
+        self.commits, self.forks, self.labels, self.workflow_ids = {}, {}, {}, {}
+        self.numbered = {}
+        """Issues and pull requests."""
+        self.runs, self.pulls = [], []
+        self.by_id = {kind: {} for kind in ("run", "job", "artifact", "check", "comment")}
+        with github.ago(days=365):
+            files = {"README.md": "Widgets\n"} | (files or {})
+            root = Commit(self, [], files, "Initial commit", "maintainer", default_branch)
+        self.branches = {default_branch: root}
+
+    @property
+    def full_name(self):
+        return f"{self.owner}/{self.name}"
+
+    @property
+    def url(self):
+        return f"{HTML}/{self.full_name}"
+
+    @property
+    def api_url(self):
+        return f"{self.github.api_url}/repos/{self.full_name}"
+
+    @property
+    def head(self):
+        return self.branches[self.default_branch]
+
+    @property
+    @story
+    def issues(self):
+        return [i for i in self.numbered.values() if not isinstance(i, Pull) and not i.deleted]
+
+    @property
+    def calls(self):
+        return Calls(call for call in list(self.github.calls) if call.repo is self)
+
+    @story
+    def push(self, files=None, *, branch=None, message=None, author="maintainer"):
+        """Add a commit to a branch. A new branch starts from the default one."""
+        branch = branch or self.default_branch
+        parent = self.branches.get(branch, self.head)
+        files = files or {"src/widgets.py": f"version = {len(self.commits)}\n"}
+        message = message or f"Change {len(self.commits)}"
+        return self.branch(branch, Commit(self, [parent], files, message, author, branch))
+
+    @story
+    def branch(self, name, at=None):
+        """Create a branch or move it, by force if need be."""
+        before, after = self.branches.get(name), at or self.head
+        self.branches[name] = after
+        added = [after] if after.parents == [before] else after.since(before or self.head)
+        self.emit(
+            "push",
+            after.author,
+            ref=f"refs/heads/{name}",
+            before=before.sha if before else "0" * 40,
+            after=after.sha,
+            created=before is None,
+            deleted=False,
+            forced=before is not None and not any(before in c.parents for c in added),
+            commits=[commit.push_json() for commit in added[:2048]],
+            head_commit=after.push_json(),
+        )
+        return after
+
+    @story
+    def open_pull(self, title="Improve the widgets", body="", *, author="alice", **options):
+        """Options: `fork`, `base`, `branch`, `files`, `labels`, and a commit as `start` (where the
+        branch begins) or `head` (where it ends, to share a commit with another pull request)."""
+        if options.pop("fork", False):
+            options["source"] = self.forks.setdefault(author, Fork(self, author))
+        pull = Pull(self, title, body, author, **options)
+        self.pulls.append(pull)
+        pull.announce("opened", author)
+        return pull
+
+    @story
+    def open_issue(self, title, body="", *, labels=(), author="maintainer"):
+        issue = Issue(self, title, body, author, labels)
+        issue.announce("opened", author)
+        for name in labels:
+            issue.announce("labeled", author, label=self.label_json(name))
+        return issue
+
+    @story
+    def rename(self, name):
+        changes = {"repository": {"name": {"from": self.name}}}
+        self.name = name
+        self.github.repos[self.full_name.lower()] = self
+        self.emit("repository", action="renamed", changes=changes)
+
+    @story
+    def set_private(self, private=True):
+        self.private = private
+        self.emit("repository", action="privatized" if private else "publicized")
+
+    @story
+    def delete(self):
+        self.emit("repository", action="deleted")
+        if self.installation:
+            self.installation.remove(self)
+        self.github.repos = {n: repo for n, repo in self.github.repos.items() if repo is not self}
+
+    def role(self, login):
+        return self.collaborators.get(login, "none" if self.private else "read")
+
+    def resolve(self, ref):
+        """The commit that a branch, a SHA or a pull request's ref names, or None."""
+        name = ref.removeprefix("refs/").removeprefix("heads/")
+        if commit := self.branches.get(name) or self.commits.get(ref):
+            return commit
+        for pull in self.pulls:
+            if name in (f"pull/{pull.number}/head", f"{pull.source.owner}:{pull.branch}"):
+                return pull.head
+        if ref == "HEAD":
+            return self.head
+        matches = (c for sha, c in self.commits.items() if len(ref) >= 7 and sha.startswith(ref))
+        return next(matches, None)
+
+    def register(self, kind, item):
+        number = self.github.next_id()
+        self.by_id[kind][number] = item
+        return number
+
+    def emit(self, event, sender="maintainer", **payload):
+        if self.installation and not self.installation.suspended_at:
+            payload["repository"] = self.json()
+            payload["installation"] = identity(self.installation.id)
+            self.github.webhooks.send(event, payload | {"sender": user_json(sender)})
+
+    def label_json(self, name):
+        """A label comes into being when it is first used."""
+        return self.labels.setdefault(
+            name.lower(),
+            {
+                **identity(zlib.crc32(name.encode())),
+                **dict.fromkeys(["archived_at", "archived_by"]),
+                **{"name": name, "description": "", "color": "ededed", "default": False},
+                "url": f"{self.api_url}/labels/{name}",
+            },
+        )
+
+    def brief(self):
+        names = {"name": self.name, "full_name": self.full_name}
+        return {**identity(self.id), **names, "private": self.private}
+
+    def json(self):
+        facts = self.id, self.full_name, self.private, self.default_branch
+        return repository_json(self.github.api_url, *facts)

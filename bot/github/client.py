@@ -85,7 +85,7 @@ class Client:
         return self._limiter.blocked_for
 
     async def get(self, template: str, /, **url_vars: Any) -> Any:
-        data, _ = await self._retrying(partial(self._get, self._url(template, url_vars)))
+        data, _ = await self._retrying(partial(self._get, template, self._url(template, url_vars)))
         return data
 
     async def each_page(
@@ -96,7 +96,7 @@ class Client:
         if url and "per_page" not in URL(url).query:
             url += f"{'&' if '?' in url else '?'}per_page={PAGE_SIZE}"
         while url:
-            data, url = await self._retrying(partial(self._get, url))
+            data, url = await self._retrying(partial(self._get, template, url))
             yield data[key] if key else data
 
     async def pages(
@@ -132,6 +132,7 @@ class Client:
         url = self._url(template, url_vars)
 
         async def attempt() -> bool:
+            await self._limiter.pace_read(template)
             answer = await self._call("GET", url, follow=False)
             if answer.status in (301, 307) and answer.location:  # The repository was renamed.
                 answer = await self._call("GET", answer.location, follow=False)
@@ -158,7 +159,8 @@ class Client:
                 await asyncio.sleep(wait * random.uniform(0.5, 1))
         return await attempt()
 
-    async def _get(self, url: str) -> tuple[Any, str | None]:
+    async def _get(self, template: str, url: str) -> tuple[Any, str | None]:
+        await self._limiter.pace_read(template.partition("{?")[0])
         cache, key = self._transport.cache, (self._identity, url)
         cached = cache.get(key)
         answer = await self._call("GET", url, etag=cached.etag if cached else None)

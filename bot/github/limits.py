@@ -14,6 +14,8 @@ from bot.model.timing import Timing
 
 CONCURRENT_CALLS = 16
 CREATIONS_AN_HOUR = 500
+READ_BURST, READS_A_MINUTE = 600, 290
+"""Together just under the 900 reads of one endpoint that GitHub allows in any minute."""
 SHORT_WAIT = 2.0
 """A limit that lifts within this many seconds is waited out: starting over costs more."""
 LONGEST_BACKOFF = 16
@@ -27,7 +29,7 @@ class RateLimit(NamedTuple):
 
 
 class Limiter:
-    """Limits on writes are GitHub's, so `workers()` processes take an equal share of them each."""
+    """The limits hold for all processes together, so each of the `workers()` takes its share."""
 
     def __init__(self, timing: Timing, workers: Callable[[], int]) -> None:
         self.rate_limit: RateLimit | None = None
@@ -39,6 +41,7 @@ class Limiter:
         self._write_turn = asyncio.Lock()
         self._next_write = 0.0
         self._creations: deque[float] = deque()
+        self._reads_paid_until: dict[str, float] = {}
 
     @property
     def blocked_for(self) -> float:
@@ -48,6 +51,14 @@ class Limiter:
         while wait := self.blocked_for:
             if wait > SHORT_WAIT:
                 raise RateLimited(wait)
+            await asyncio.sleep(wait)
+
+    async def pace_read(self, endpoint: str) -> None:
+        """A leaky bucket."""
+        now, gap = time.monotonic(), self._timing.creation_window / 60 / READS_A_MINUTE
+        paid_until = max(now, self._reads_paid_until.get(endpoint, now)) + gap * self._workers()
+        self._reads_paid_until[endpoint] = paid_until
+        if (wait := paid_until - now - READ_BURST * gap) > 0:
             await asyncio.sleep(wait)
 
     async def admit_write(self, *, creates: bool) -> None:

@@ -22,7 +22,7 @@ class Timing:
     rate_limit_wait: float = 60.0
     """After a secondary rate limit that names no time; it doubles each time."""
     creation_window: float = 3600.0
-    """The time in which GitHub allows 500 new comments, issues and the like."""
+    """The hour of GitHub's secondary limits, in which it allows 500 new comments and the like."""
     access_lifetime: float = 120.0
     """How long the pages rely on GitHub's word that a repository is public, or who may read it."""
     unconfirmed_patience: float = 900.0

@@ -2,15 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 
 from bot.model.queue import Priority, Task
 from bot.store.queue import Entry
 
 SLOTS = 16
 """Tasks that one worker runs at a time."""
-INSTALLATION_SHARE = 3 / 4
-BACKGROUND_SHARE = 1 / 2
-INSTALLATION_BACKGROUND_SHARE = 1 / 4
+# The share of all slots that tasks of this priority or a lower one may take: in all, and for one
+# installation. What is left is there at once for another's comment, or for a command.
+SHARES = {
+    Priority.COMMENT: (1, 3 / 4),
+    Priority.HISTORY: (1 / 2, 3 / 8),
+    Priority.BACKFILL: (1 / 4, 1 / 8),
+}
 
 
 def subject_key(task: Task) -> str:
@@ -18,40 +23,43 @@ def subject_key(task: Task) -> str:
     return f"{task.name}/{task.repo_id}/{task.subject}"
 
 
-def is_background(task: Task) -> bool:
-    return task.priority >= Priority.HISTORY
-
-
 def choose(due: Sequence[Entry], running: Sequence[Task], slots: int) -> list[Entry]:
-    """The installation with the fewest tasks running goes first, with its most urgent.
-
-    Neither one installation nor background work may fill every slot, so that another's comment
-    does not have to wait for one.
-    """
+    """The installation with the fewest tasks running goes first, with its most urgent."""
+    load = _Load(slots)
+    for task in running:
+        load.add(task)
     chosen: list[Entry] = []
-    active = list(running)
-    while len(active) < slots:
-        keys = {subject_key(task) for task in active}
-        load = Counter(task.installation_id for task in active)
-        background = Counter(task.installation_id for task in active if is_background(task))
-        allowed = [
-            (load[task.installation_id], task.priority, entry.due_at, index)
-            for index, entry in enumerate(due)
-            if subject_key(task := entry.task) not in keys
-            and (
-                task.priority is Priority.COMMAND
-                or load[task.installation_id] < slots * INSTALLATION_SHARE
-            )
-            and (
-                not is_background(task)
-                or (
-                    background.total() < slots * BACKGROUND_SHARE
-                    and background[task.installation_id] < slots * INSTALLATION_BACKGROUND_SHARE
-                )
-            )
-        ]
-        if not allowed:
+    while len(running) + len(chosen) < slots:
+        due = [entry for entry in due if load.admits(entry.task)]
+        if not due:
             break
-        chosen.append(due[min(allowed)[-1]])
-        active.append(chosen[-1].task)
+        chosen.append(min(due, key=load.rank))
+        load.add(chosen[-1].task)
     return chosen
+
+
+class _Load:
+    def __init__(self, slots: int) -> None:
+        self._slots = slots
+        self._subjects: set[str] = set()
+        self._in_all: Counter[Priority] = Counter()
+        self._own: Counter[tuple[int, Priority]] = Counter()
+
+    def add(self, task: Task) -> None:
+        self._subjects.add(subject_key(task))
+        for level in Priority:
+            if task.priority >= level:
+                self._in_all[level] += 1
+                self._own[task.installation_id, level] += 1
+
+    def admits(self, task: Task) -> bool:
+        return subject_key(task) not in self._subjects and all(
+            self._in_all[level] < in_all * self._slots
+            and self._own[task.installation_id, level] < own * self._slots
+            for level, (in_all, own) in SHARES.items()
+            if task.priority >= level
+        )
+
+    def rank(self, entry: Entry) -> tuple[int, Priority, datetime]:
+        task = entry.task
+        return self._own[task.installation_id, min(Priority)], task.priority, entry.due_at

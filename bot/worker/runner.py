@@ -11,12 +11,11 @@ from bot.diagnose.redact import redact
 from bot.github.errors import GitHubError, InstallationGone, RateLimited
 from bot.logs import CAUSE, Cause
 from bot.metrics import TASK_SECONDS, TASKS
-from bot.model.queue import Task
+from bot.model.queue import Priority, Task
 from bot.store import queue as store
 from bot.store.queue import Entry
 from bot.store.queue_tables import SET_ASIDE, WAITING
 from bot.tasks.services import Services
-from bot.worker.fairness import is_background
 from bot.worker.queue import seconds_on
 
 log = logging.getLogger(__name__)
@@ -112,7 +111,11 @@ class Runner:
         if task.repo_id:
             client = self._services.github.client(task.installation_id)
             wait, quota = client.blocked_for, client.rate_limit
-            if is_background(task) and quota and quota.remaining < quota.limit * RESERVE:
+            if (
+                task.priority >= Priority.HISTORY
+                and quota
+                and quota.remaining < quota.limit * RESERVE
+            ):
                 wait = max(wait, (quota.reset - seconds_on()).total_seconds())
             if wait > 0:
                 raise RateLimited(wait)

@@ -35,7 +35,7 @@ def handler(journal):
     async def run(_services, task):
         """It lasts while the file `hold` exists, and raises `error` while the file `fault` does."""
         note("start", task)
-        while (journal.parent / str(task.args.get("hold"))).exists():
+        while (journal.parent / str(task.args.get("hold"))).exists():  # noqa: ASYNC110
             await asyncio.sleep(0.02)
         if (journal.parent / str(task.args.get("fault"))).exists():
             raise ERRORS[task.args["error"]]

@@ -1,0 +1,48 @@
+"""GitHub's record of the webhooks it tried to deliver."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from bot.github.app import GitHubApp
+
+MOST_DELIVERIES = 10_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Delivery:
+    id: int
+    guid: str
+    """The same for every attempt."""
+    event: str
+    action: str | None
+    delivered_at: datetime
+    status: int
+    """0 if the server did not answer."""
+
+    @property
+    def succeeded(self) -> bool:
+        return 200 <= self.status < 300
+
+
+async def deliveries_since(github: GitHubApp, since: datetime) -> list[Delivery]:
+    """The newest first."""
+    found: list[Delivery] = []
+    async for page in github.as_app().each_page("/app/hook/deliveries"):
+        found += (
+            Delivery(
+                id=data["id"],
+                guid=data["guid"],
+                event=data["event"],
+                action=data.get("action"),
+                delivered_at=datetime.fromisoformat(data["delivered_at"]),
+                status=data["status_code"] or 0,
+            )
+            for data in page
+        )
+        if not page or found[-1].delivered_at < since or len(found) >= MOST_DELIVERIES:
+            break
+    return [delivery for delivery in found if delivery.delivered_at >= since]
+
+
+async def redeliver(github: GitHubApp, delivery: Delivery) -> None:
+    await github.as_app().post_repeatable("/app/hook/deliveries/{id}/attempts", id=delivery.id)

@@ -76,6 +76,9 @@ def tell_story(github):
 
 def test_every_operation_answers_with_its_schema():
     spec = json.loads(shared("github/openapi-subset.json").read_text())
+    # The description has an account be a user and an enterprise at once.
+    account = spec["components"]["schemas"]["installation"]["properties"]["account"]
+    account["anyOf"] = account.pop("allOf")
     components = as_json_schema(spec["components"])
     operations = [(m, path, o) for path, item in spec["paths"].items() for m, o in item.items()]
     # What destroys comes last, and so does the redelivery, which has nowhere to go.

@@ -1,0 +1,135 @@
+"""The fixtures that `tests.harness` describes."""
+
+import contextlib
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.harness import DATABASES, Bot
+from tests.harness.postgres import Postgres, find_binaries
+from tests.harness.shared import lacking
+from tests.simulator import GitHub
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+# Their calls would fall into whichever test was running.
+NO_SCHEDULES = dict.fromkeys(
+    ["sweep_interval", "installations_interval", "retention_interval"], 1e6
+)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not find_binaries():
+        lacking("PostgreSQL")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def database():
+    """Its kind. `on_both_databases` overrides it."""
+    return "sqlite"
+
+
+def _new_database(request, kind, folder):
+    if kind == "sqlite":
+        return f"sqlite:///{folder / 'whyred.db'}"
+    return request.getfixturevalue("postgres").create_database()
+
+
+@pytest.fixture(params=DATABASES)
+def database_url(request, tmp_path):
+    return _new_database(request, request.param, tmp_path)
+
+
+def _session_bot(request, kind, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(f"bot-{kind}")
+    url = _new_database(request, kind, folder)
+    with GitHub() as github, Bot(github, folder, database_url=url, timing=NO_SCHEDULES) as bot:
+        bot.settle()
+        yield bot
+
+
+@pytest.fixture(scope="session")
+def sqlite_bot(request, tmp_path_factory):
+    yield from _session_bot(request, "sqlite", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def postgresql_bot(request, tmp_path_factory):
+    yield from _session_bot(request, "postgresql", tmp_path_factory)
+
+
+@pytest.fixture
+def bot(request, database):
+    bot = request.getfixturevalue(f"{database}_bot")
+    bot.github.reset()
+    yield bot
+    bot.github.faults.clear()
+    try:
+        bot.settle(within=0)
+    finally:
+        bot.forget_tasks()
+        bot.settle(within=0, tolerate_errors=True)
+        bot.forget_tasks()
+
+
+@pytest.fixture
+def github(request, database):
+    if "bot" in request.fixturenames:
+        yield request.getfixturevalue("bot").github
+        return
+    with GitHub() as github:
+        yield github
+    assert not github.crashes
+
+
+@pytest.fixture
+def repo(request, github):
+    repo = github.create_repo()
+    if "bot" in request.fixturenames:
+        request.getfixturevalue("bot").settle()
+        github.calls.clear()
+    return repo
+
+
+@pytest.fixture
+def start_bot(request, github, database, tmp_path_factory):
+    assert "bot" not in request.fixturenames, "a GitHub has one App, so a test has one deployment"
+    with contextlib.ExitStack() as stack:
+
+        def start(**options):
+            folder = tmp_path_factory.mktemp("bot")
+            if "database_url" not in options and database != "sqlite":
+                options["database_url"] = _new_database(request, database, folder)
+            return stack.enter_context(Bot(github, folder, **options))
+
+        yield start
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session: while Playwright runs, no async test can."""
+    from playwright.sync_api import sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        lacking("Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        yield context.new_page()

@@ -1,6 +1,7 @@
 """Webhooks, reduced to what they name. `bot.github.events` makes these."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from bot.model.repo import Repo
 
@@ -43,6 +44,7 @@ class Commented:
     author: str
     body: str
     url: str
+    written_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -41,3 +41,14 @@ class Timing:
     """How long running tasks may take to end after SIGTERM."""
     sweep_interval: float = 300.0
     retention_interval: float = 3600.0
+    rerun_first_wait: float = 5.0
+    """Before a re-run that GitHub did not confirm is looked into; it doubles each time."""
+    rerun_patience: float = 3600.0
+    outage_window: float = 3600.0
+    """The time in which an outage must hit several branches to hold automatic retries."""
+    outage_first_wait: float = 600.0
+    """Before the first probe of an outage; it grows with each one."""
+    outage_longest_wait: float = 14400.0
+    outage_probe_patience: float = 7200.0
+    """How long a probe may run before another starts."""
+    outage_release_spacing: float = 20.0

@@ -1,0 +1,89 @@
+"""The first answer to a request, and which answers the comment shows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from bot.commands import retry
+from bot.commands.head import Head
+from bot.commands.overrule import overrule
+from bot.commands.records import Answer, Request, Rerun, Result
+from bot.commands.table import RETRIES, Standing, Verb, help_text, standing_needed
+from bot.model.report import Note, Report
+
+STRANGER_LIMIT = 5
+"""Commands an hour in a repository, on others' pull requests."""
+AUTHOR_LIMIT = 30
+"""Commands an hour on one pull request, from anyone who is not known to be a writer."""
+ANSWERS_SHOWN = 5
+
+REACTIONS = {Result.DONE: "+1", Result.REFUSED: "confused", Result.WAITING: "eyes"}
+_NO_PERMISSION = {
+    Standing.AUTHOR: "only the pull request's author and people with write access can retry.",
+    Standing.WRITER: "only people with write access can overrule a verdict.",
+}
+
+
+def allowance(recent: Sequence[Request], number: int) -> int:
+    """How many more commands are taken from someone who has given these within the hour."""
+    if any(request.standing is Standing.WRITER for request in recent):
+        return AUTHOR_LIMIT
+    here = [request for request in recent if request.number == number]
+    own = any(request.standing is Standing.AUTHOR for request in here)
+    return 0 if is_pestering(recent) and not own else max(0, AUTHOR_LIMIT - len(here))
+
+
+def is_pestering(recent: Sequence[Request]) -> bool:
+    return sum(request.standing is Standing.STRANGER for request in recent) >= STRANGER_LIMIT
+
+
+def first_answer(
+    request: Request, head: Head, reruns: Sequence[Rerun], never_excuses: Callable[[str], bool]
+) -> Answer:
+    """`request.standing` is known. A stranger's own words never reach the comment."""
+    needed = standing_needed(request.verb)
+    if (request.standing or Standing.STRANGER) < needed:
+        return retry.refusal(f"No permission: {_NO_PERMISSION[needed]}")
+    match request.verb:
+        case Verb.HELP:
+            note = Note(text="Start a line of a comment with one of these:", snippet=help_text())
+            return Answer(result=Result.DONE, note=note)
+        case Verb.REFRESH:
+            return Answer(result=Result.DONE, note=Note(text="Refreshed."))
+        case Verb.UNKNOWN:
+            return retry.refusal("That is not a command. `@bot help` lists them.")
+    if _overtaken(request, head):
+        return overtaken_answer(request)
+    if request.verb in RETRIES:
+        return retry.begin(request, head, reruns)
+    return overrule(request, head, never_excuses)
+
+
+def overtaken_answer(request: Request) -> Answer:
+    what = "The retry was cancelled" if request.verb in RETRIES else "Nothing changed"
+    return retry.refusal(f"{what}: a push came first, and the new commit has its own runs.")
+
+
+def _overtaken(request: Request, head: Head) -> bool:
+    if request.sha in (None, head.report.pull.head_sha):
+        return False
+    # A click names its commit. A comment may only have come before the news of an earlier push.
+    clicked = request.comment_id is None
+    return clicked or not any(run.created_at <= request.asked_at for run in head.runs)
+
+
+def is_green(report: Report) -> bool:
+    return report.final and not report.verdicts
+
+
+def notes_for(requests: Sequence[Request], report: Report) -> list[Note]:
+    """The latest answers. Strangers share one line, so they cannot crowd others out."""
+    notes: dict[tuple[str, str | None], tuple[Note, bool]] = {}
+    for request in requests:
+        answer = request.answer
+        if answer and answer.note and (answer.while_green or not is_green(report)):
+            stranger = request.standing is Standing.STRANGER
+            key = ("", None) if stranger else (answer.note.text, answer.note.snippet)
+            notes.pop(key, None)
+            notes[key] = (replace(answer.note, to=request.author), stranger)
+    members = [note for note, stranger in notes.values() if not stranger]
+    return members[-ANSWERS_SHOWN:] + [note for note, stranger in notes.values() if stranger]

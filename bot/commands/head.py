@@ -1,0 +1,54 @@
+"""The facts that commands and automatic retries are decided on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from bot.commands.names import JobNames
+from bot.commands.records import Request, Rerun
+from bot.commands.table import Standing
+from bot.model.jobs import Job, LogState, Run
+from bot.model.report import JobVerdict, Report
+
+
+@dataclass(frozen=True, kw_only=True)
+class Head:
+    """The head commit's CI as a command sees it. The merge queue is not the bot's to re-run."""
+
+    report: Report
+    runs: Sequence[Run]
+    jobs: Sequence[Job]
+    """The latest result of each job, whatever it is."""
+    budget: int
+    now: datetime
+
+    @cached_property
+    def names(self) -> JobNames:
+        known = {job.id: job for job in (*self.jobs, *(v.job for v in self.report.verdicts))}
+        return JobNames(list(known.values()))
+
+    def run(self, run_id: int) -> Run | None:
+        return next((run for run in self.runs if run.id == run_id), None)
+
+    def failed_in(self, run: Run) -> list[JobVerdict]:
+        return [v for v in self.report.verdicts if v.rerunnable and v.job.run_id == run.id]
+
+    def awaits_logs(self, run: Run) -> bool:
+        """Whether the run's verdicts may yet change because a log is late."""
+        readings = (judged.job.reading for judged in self.failed_in(run))
+        return any(reading and reading.log is LogState.LATE for reading in readings)
+
+    def new_rerun(self, run: Run, request: Request | None, job: Job | None = None) -> Rerun:
+        return Rerun(
+            run_id=run.id,
+            attempt=run.attempt,
+            number=self.report.pull.number,
+            sha=self.report.pull.head_sha,
+            workflow=run.workflow,
+            job_id=job.current_id if job else None,
+            jobs=1 if job else len(self.failed_in(run)),
+            request=request.key if request else None,
+            budgeted=request is None or request.standing is not Standing.WRITER,
+            asked_at=self.now,
+        )

@@ -1,0 +1,96 @@
+"""Every command, declared once. The parser, the permission check and help all read this."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+
+
+class Verb(StrEnum):
+    """The values are stored."""
+
+    RETRY = "retry"
+    RETRY_FLAKY = "retry flaky"
+    RETRY_NAMED = "retry named"
+    FLAKY = "flaky"
+    REAL = "real"
+    REFRESH = "refresh"
+    HELP = "help"
+    UNKNOWN = "unknown"
+
+
+class Standing(IntEnum):
+    """What someone is to a pull request. The values are stored."""
+
+    STRANGER = 0
+    AUTHOR = 1
+    WRITER = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Spec:
+    verb: Verb
+    usage: str
+    pattern: str
+    """What may follow the bot's name. Its group, if it has one, is the argument."""
+    needs: Standing
+    summary: str
+
+
+_RETRY = "(?:retry|retest|re-?run)"
+
+# The first pattern that matches wins.
+COMMANDS = (
+    Spec(
+        Verb.RETRY,
+        "retry",
+        rf"{_RETRY}(?: all)?(?: failed)?(?: jobs)?",
+        Standing.AUTHOR,
+        "Re-run all failed jobs; /retest does the same",
+    ),
+    Spec(
+        Verb.RETRY_FLAKY,
+        "retry flaky",
+        rf"{_RETRY} flaky(?: jobs| tests)?",
+        Standing.AUTHOR,
+        "Re-run only runs whose failures are excused",
+    ),
+    Spec(
+        Verb.RETRY_NAMED,
+        "retry <job or workflow>",
+        rf"{_RETRY} (.+)",
+        Standing.AUTHOR,
+        "Re-run what failed there",
+    ),
+    Spec(
+        Verb.FLAKY,
+        "flaky <job> [reason]",
+        r"flaky(?: (.+))?",
+        Standing.WRITER,
+        "Excuse the job on this commit",
+    ),
+    Spec(
+        Verb.REAL,
+        "real <job>",
+        r"real(?: (.+))?",
+        Standing.WRITER,
+        "Make the job block on this commit",
+    ),
+    Spec(Verb.REFRESH, "refresh", "refresh", Standing.STRANGER, "Look at everything again"),
+    Spec(Verb.HELP, "help", r"help(?: .+)?|\?|", Standing.STRANGER, "Show this list"),
+)
+RETRIES = frozenset({Verb.RETRY, Verb.RETRY_FLAKY, Verb.RETRY_NAMED})
+WHO = {
+    Standing.STRANGER: "anyone",
+    Standing.AUTHOR: "author, writers",
+    Standing.WRITER: "writers",
+}
+
+
+def standing_needed(verb: Verb) -> Standing:
+    return next((spec.needs for spec in COMMANDS if spec.verb is verb), Standing.STRANGER)
+
+
+def help_text() -> str:
+    width = max(len(spec.usage) for spec in COMMANDS)
+    return "\n".join(
+        f"@bot {spec.usage:{width}}  {spec.summary} ({WHO[spec.needs]})" for spec in COMMANDS
+    )

@@ -1,0 +1,223 @@
+"""Commands: stored when their webhook arrives, and obeyed in their pull request's next triage."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from bot.commands import answers, retry
+from bot.commands.head import Head
+from bot.commands.parser import SHORT_NAME, addressees, parse_commands
+from bot.commands.records import Answer, Request, Rerun, Result, Target
+from bot.commands.table import Standing, Verb
+from bot.diagnose.redact import redact
+from bot.github.commands import react
+from bot.github.errors import GitHubError
+from bot.model.check import RETRY_BUTTON
+from bot.model.commands import Overrule
+from bot.model.events import ButtonClicked, Commented
+from bot.model.jobs import Run
+from bot.model.queue import Priority
+from bot.model.repo import Pull, Repo
+from bot.model.report import Note, Report
+from bot.rulebook.book import Rulebook
+from bot.store import commands as store
+from bot.store.jobs import jobs_of_runs
+from bot.store.pulls import pulls_at
+from bot.tasks.auto_retry import retry_automatically
+from bot.tasks.names import rules_task, switches_task, triage_task
+from bot.tasks.reruns import Rerunner
+from bot.tasks.services import Services
+
+log = logging.getLogger(__name__)
+
+_HOUR = timedelta(hours=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Obeyed:
+    notes: tuple[Note, ...] = ()
+    changed: bool = False
+    """Something was re-run or overruled, so the report is out of date."""
+
+
+async def accept_comment(services: Services, event: Commented) -> None:
+    names = {SHORT_NAME}
+    addressed = addressees(event.body)
+    if addressed - names:
+        names.add((await services.github.slug()).lower())
+    if addressed.isdisjoint(names):
+        return
+    head = await store.known_head(services.db, event.repo.id, event.number)
+    commands = await asyncio.to_thread(parse_commands, event.body, names)
+    requests = [
+        Request(
+            source=f"comment:{event.comment_id}",
+            position=position,
+            number=event.number,
+            author=event.author,
+            verb=command.verb,
+            argument=redact(command.argument),
+            comment_id=event.comment_id,
+            url=event.url,
+            asked_at=event.written_at or services.now(),
+            sha=head,
+        )
+        for position, command in enumerate(commands)
+    ]
+    if requests:
+        await _accept(services, event.repo, requests)
+
+
+async def accept_click(services: Services, event: ButtonClicked) -> None:
+    repo = event.repo
+    numbers = [event.number] if event.number else await pulls_at(services.db, repo.id, event.sha)
+    for number in numbers[:1]:  # Pull requests that share a commit share its runs.
+        request = Request(
+            source=f"click:{event.delivery}",
+            number=number,
+            author=event.author,
+            verb=Verb.RETRY if event.identifier == RETRY_BUTTON else Verb.REFRESH,
+            asked_at=services.now(),
+            sha=event.sha,
+        )
+        await _accept(services, repo, [request])
+
+
+async def _accept(services: Services, repo: Repo, requests: Sequence[Request]) -> None:
+    now, first = services.now(), requests[0]
+    recent = await store.requests_by(services.db, repo.id, first.author, now - _HOUR)
+    if taken := requests[: answers.allowance(recent, first.number)]:
+        await store.add_requests(services.db, repo.id, taken, now)
+        await services.queue.enqueue(triage_task(repo, first.number, Priority.COMMAND))
+
+
+async def overrules_for(services: Services, repo: Repo, pull: Pull) -> tuple[Overrule, ...]:
+    """For each job, the last word on this head."""
+    requests = await store.requests_for(services.db, repo.id, pull.number, pull.head_sha)
+    given = (each for r in requests if r.answer for each in r.answer.overrules)
+    return tuple({each.job: each for each in given}.values())
+
+
+async def obey(
+    services: Services, report: Report, runs: Sequence[Run], rulebook: Rulebook
+) -> Obeyed:
+    """Carry out what is due. With nothing due, it makes no call to GitHub."""
+    repo, pull, settings = report.repo, report.pull, rulebook.settings.retry
+    requests = await store.requests_for(services.db, repo.id, pull.number, pull.head_sha)
+    if not requests and not settings.auto:
+        return Obeyed()
+    head = await _head(services, report, runs, settings.per_commit)
+    rerunner = Rerunner(services, head)
+    await rerunner.resume()
+    clerk = _Clerk(services, head, rerunner, rulebook)
+    requests = [await clerk.handle(request) for request in requests]
+    notes = answers.notes_for(requests, report)
+    # After an overrule the verdicts are stale, and the pass that follows decides.
+    if settings.auto and not clerk.overruled:
+        news = await retry_automatically(services, head, rerunner)
+        notes += [] if answers.is_green(report) else news
+    return Obeyed(tuple(notes), rerunner.started or clerk.overruled)
+
+
+async def _head(services: Services, report: Report, runs: Sequence[Run], budget: int) -> Head:
+    attempts = {run.id: run.attempt for run in runs if run.sha == report.pull.head_sha}
+    jobs = await jobs_of_runs(services.db, report.repo.id, attempts)
+    return Head(
+        report=report.of_head(),
+        runs=[run for run in runs if run.id in attempts],
+        jobs=[job for job in jobs if job.last_attempt >= attempts[job.run_id]],
+        budget=budget,
+        now=services.now(),
+    )
+
+
+class _Clerk:
+    """Takes each request of one pull request as far as it can go in one pass."""
+
+    def __init__(
+        self, services: Services, head: Head, rerunner: Rerunner, rulebook: Rulebook
+    ) -> None:
+        self._services = services
+        self._head = head
+        self._repo, self._pull = head.report.repo, head.report.pull
+        self._rerunner = rerunner
+        self._rulebook = rulebook
+        self._standings: dict[str, Standing] = {}
+        self._reactions: set[tuple[int, str]] = set()
+        self.overruled = False
+
+    async def handle(self, request: Request) -> Request:
+        if request.open and not self._pull.open:
+            return await self._save(request, Answer(result=Result.DROPPED))
+        if request.answer is None:
+            request = await self._answer(request)
+        elif request.open and request.sha != self._pull.head_sha:
+            request = await self._save(request, answers.overtaken_answer(request))
+        if request.answer and request.open:
+            targets = [await self._pursue(request, target) for target in request.answer.targets]
+            request = await self._save(request, retry.answer_for(request, targets, self._head))
+        return await self._react(request)
+
+    async def _answer(self, request: Request) -> Request:
+        services = self._services
+        request = replace(request, standing=await self._standing(request.author))
+        if request.standing is Standing.STRANGER:
+            since = services.now() - _HOUR
+            recent = await store.requests_by(services.db, self._repo.id, request.author, since)
+            if answers.is_pestering(recent):
+                return await self._save(request, Answer(result=Result.DROPPED))
+        elif request.verb is Verb.REFRESH:
+            await services.queue.enqueue(rules_task(self._repo))
+            await services.queue.enqueue(switches_task(self._repo))
+        answer = answers.first_answer(
+            request, self._head, self._rerunner.reruns, self._rulebook.never_excuses
+        )
+        self.overruled |= bool(answer.overrules)
+        return await self._save(request, answer)
+
+    async def _standing(self, login: str) -> Standing:
+        if login not in self._standings:
+            if await self._services.api(self._repo).can_write(login):
+                self._standings[login] = Standing.WRITER
+            elif login.lower() == self._pull.author.lower():
+                self._standings[login] = Standing.AUTHOR
+            else:
+                self._standings[login] = Standing.STRANGER
+        return self._standings[login]
+
+    async def _pursue(self, request: Request, target: Target) -> Target:
+        if self.overruled and request.verb is Verb.RETRY_FLAKY:
+            return target
+        step = retry.advance(request, target, self._head, self._rerunner.reruns)
+        if not isinstance(step, Rerun):
+            return step
+        remark = retry.remark_on(request, step, self._head)
+        target = replace(target, attempt=step.attempt, remark=remark)
+        await self._rerunner.start(step)
+        step = retry.advance(request, target, self._head, self._rerunner.reruns)
+        return target if isinstance(step, Rerun) else step
+
+    async def _save(self, request: Request, answer: Answer) -> Request:
+        # A retry that waited, and found that all had passed, has nothing to add to a green comment.
+        green = answers.is_green(self._head.report) and not answer.targets
+        saved = replace(request, answer=replace(answer, while_green=green), sha=self._pull.head_sha)
+        if saved != request:
+            await store.save_request(self._services.db, self._repo.id, saved)
+        return saved
+
+    async def _react(self, request: Request) -> Request:
+        reaction = answers.REACTIONS.get(request.answer.result) if request.answer else None
+        if request.comment_id is None or reaction is None or reaction == request.reaction:
+            return request
+        if (request.comment_id, reaction) not in self._reactions:
+            self._reactions.add((request.comment_id, reaction))
+            try:
+                await react(self._services.api(self._repo), request.comment_id, reaction)
+            except GitHubError as error:
+                # The comment may be deleted or locked, and the written answer matters more.
+                log.info("no reaction to comment %d: %s", request.comment_id, error)
+        request = replace(request, reaction=reaction)
+        await store.save_request(self._services.db, self._repo.id, request)
+        return request

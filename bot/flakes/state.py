@@ -102,10 +102,12 @@ def _episodes(marks: Sequence[Mark], silence: timedelta) -> tuple[list[_Episode]
     passes = 0
     for index, mark in enumerate(marks):
         if rows:
+            # A pass ends a row, and so does a platform's going out of use.
             rows = {
                 bit: (row, last_at)
                 for bit, (row, last_at) in rows.items()
-                if not mark.passed_on >> bit & 1 and mark.at - last_at <= silence
+                if not mark.passed_on >> bit & 1
+                and (mark.failed_on >> bit & 1 or mark.at - last_at <= silence)
             }
             episodes[-1].open_row = max((row for row, _ in rows.values()), default=0)
         if not mark.failures:

@@ -1,43 +1,36 @@
 """The tables of the flaky-test tracker and the scorecard."""
 
-from typing import Any
-
 from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, Table, Text
 
 from bot.store.columns import Id, SafeText, UtcTime, metadata
+from bot.store.tables import repo_key
 
 # SQLite numbers rows by itself only for a key of exactly this type.
 _Serial = Id().with_variant(Integer, "sqlite")
 
 
-def _repo_id(*, primary_key: bool = True) -> Column[Any]:
-    owner = ForeignKey("repos.id", ondelete="CASCADE")
-    return Column("repo_id", Id, owner, primary_key=primary_key, nullable=False)
+def _repo_id() -> Column[int]:
+    return Column("repo_id", Id, ForeignKey("repos.id", ondelete="CASCADE"), nullable=False)
 
 
 # Writers of a repository's tests lock its row here.
-trackers = Table(
-    "trackers",
-    metadata,
-    _repo_id(),
-    Column("last_run_at", UtcTime, nullable=False),
-    Column("edits_paid_until", UtcTime),
-)
+trackers = Table("trackers", metadata, repo_key())
 
 # A row for each platform of each run on trunk. It keeps a run from being counted twice, and
 # gives a test that fails for the first time its earlier passes.
 trials = Table(
     "trials",
     metadata,
-    _repo_id(),
+    repo_key(),
     Column("key", Text, primary_key=True),
     Column("platform", Text, nullable=False),
     Column("sha", Text, nullable=False),
     Column("at", UtcTime, nullable=False),
     Column("ran_at", UtcTime, nullable=False),
-    Column("clean", Boolean, nullable=False),
+    Column("rest", Text, nullable=False),
     Index("trials_by_platform", "repo_id", "platform", "at"),
     Index("trials_by_commit", "repo_id", "sha"),
+    Index("trials_by_time", "repo_id", "at"),
     Index("trials_by_age", "ran_at"),
 )
 
@@ -45,7 +38,7 @@ tests = Table(
     "tests",
     metadata,
     Column("id", _Serial, primary_key=True),
-    _repo_id(primary_key=False),
+    _repo_id(),
     Column("name", SafeText, nullable=False),
     Column("leaf", SafeText, nullable=False),
     Column("log_key", SafeText),
@@ -73,7 +66,7 @@ pull_hits = Table(
     metadata,
     Column("test_id", Id, ForeignKey("tests.id", ondelete="CASCADE"), primary_key=True),
     Column("job_id", Id, primary_key=True),
-    _repo_id(primary_key=False),
+    _repo_id(),
     Column("number", Integer, nullable=False),
     Column("url", SafeText, nullable=False),
     Column("at", UtcTime, nullable=False),
@@ -85,7 +78,7 @@ tickets = Table(
     "tickets",
     metadata,
     Column("id", _Serial, primary_key=True),
-    _repo_id(primary_key=False),
+    _repo_id(),
     Column("number", Integer),
     Column("url", SafeText),
     Column("state", Text, nullable=False),
@@ -98,7 +91,7 @@ tickets = Table(
 artifacts = Table(
     "artifacts",
     metadata,
-    _repo_id(),
+    repo_key(),
     Column("id", Id, primary_key=True),
     Column("run_id", Id, nullable=False),
     Column("sha", Text, nullable=False),
@@ -112,7 +105,7 @@ upload_tokens = Table(
     "upload_tokens",
     metadata,
     Column("digest", Text, primary_key=True),
-    _repo_id(primary_key=False),
+    _repo_id(),
     Column("label", SafeText, nullable=False),
     Column("created_at", UtcTime, nullable=False),
 )
@@ -120,7 +113,7 @@ upload_tokens = Table(
 calls = Table(
     "calls",
     metadata,
-    _repo_id(),
+    repo_key(),
     Column("number", Integer, primary_key=True),
     Column("key", Text, primary_key=True),
     Column("sha", Text, nullable=False),
@@ -137,7 +130,7 @@ calls = Table(
 scores = Table(
     "scores",
     metadata,
-    _repo_id(),
+    repo_key(),
     Column("kind", Text, primary_key=True),
     Column("name", SafeText, primary_key=True),
     Column("hits", Integer, nullable=False),

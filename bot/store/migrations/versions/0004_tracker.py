@@ -11,8 +11,6 @@ def upgrade() -> None:
     op.create_table(
         "trackers",
         sa.Column("repo_id", sa.BigInteger(), nullable=False),
-        sa.Column("last_run_at", sa.DateTime(), nullable=False),
-        sa.Column("edits_paid_until", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(["repo_id"], ["repos.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("repo_id"),
     )
@@ -24,13 +22,14 @@ def upgrade() -> None:
         sa.Column("sha", sa.Text(), nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.Column("ran_at", sa.DateTime(), nullable=False),
-        sa.Column("clean", sa.Boolean(), nullable=False),
+        sa.Column("rest", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["repo_id"], ["repos.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("repo_id", "key"),
     )
     op.create_index("trials_by_age", "trials", ["ran_at"])
     op.create_index("trials_by_commit", "trials", ["repo_id", "sha"])
     op.create_index("trials_by_platform", "trials", ["repo_id", "platform", "at"])
+    op.create_index("trials_by_time", "trials", ["repo_id", "at"])
     op.create_table(
         "tests",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),

@@ -1,0 +1,53 @@
+"""Which artifacts are worth reading, and which job made each. GitHub does not say."""
+
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+
+from bot.flakes.archive import REPORT_LIMIT
+from bot.model.artifacts import Artifact
+from bot.model.jobs import Job, Outcome
+
+_CLOCK_SLACK = timedelta(seconds=2)
+_REPORT_NAME = re.compile(r"(?i)xunit|surefire|failsafe|(?<!la)test|result|report|\.xml$")
+_OTHER_NAME = re.compile(r"(?i)coverage|screenshot|video|trace|html|playwright-report|wheel|binar")
+
+
+def may_hold_junit(artifact: Artifact) -> bool:
+    name = artifact.name
+    likely = "junit" in name.lower() or (_REPORT_NAME.search(name) and not _OTHER_NAME.search(name))
+    return bool(likely) and not artifact.expired and artifact.size <= REPORT_LIMIT
+
+
+def makers(artifact: Artifact, jobs: Sequence[Job]) -> list[Job]:
+    """Of the jobs that were running when it was uploaded, those whose names fit it best."""
+    ran = [job for job in jobs if job.outcome is not Outcome.SKIPPED]
+    running = [job for job in ran if _was_running(job, artifact, timedelta())] or [
+        job for job in ran if _was_running(job, artifact, _CLOCK_SLACK)
+    ]
+    words = _words(artifact.name)
+
+    def likeness(job: Job) -> tuple[int, int]:
+        own = _words(job.name)
+        shared = len(own & words)
+        return shared, -len(own - words) if shared else 0
+
+    best = max(map(likeness, running), default=None)
+    return [job for job in running if likeness(job) == best]
+
+
+def maker(artifact: Artifact, jobs: Sequence[Job]) -> Job | None:
+    """Among equals, a report with failures belongs to the only job that failed."""
+    found = makers(artifact, jobs)
+    if len(found) > 1 and artifact.results and artifact.results.failed:
+        found = [job for job in found if job.failed]
+    return found[0] if len(found) == 1 else None
+
+
+def _was_running(job: Job, artifact: Artifact, slack: timedelta) -> bool:
+    ended = job.completed_at or artifact.created_at
+    return job.started_at - slack <= artifact.created_at <= ended + slack
+
+
+def _words(name: str) -> set[str]:
+    return {word.removesuffix("s") for word in re.findall(r"[a-z]+|\d+(?:\.\d+)*", name.lower())}

@@ -1,0 +1,61 @@
+"""The parts of an issue that the bot finds again: its title, its signature and its own section."""
+
+import hashlib
+import re
+
+from bot.flakes.identity import key_of
+from bot.report import markdown
+
+BODY_LIMIT = 65_000
+"""In bytes."""
+END = "<!-- /whyred-tracker -->"
+
+_SECTION = re.compile(rf"<!-- whyred-tracker (\w+) -->\n(.*?)\n{END}", re.DOTALL)
+_SIGNATURE = re.compile(r"DataCaseName-(.{1,600})-END")
+_INERT = re.compile(r"(?!.*(?:://|www\.|gh-|__|(?<!:):[\w-]+:(?!:)))[\w/:.-]+", re.IGNORECASE)
+
+
+def title(name: str, others: int, branch: str) -> str:
+    subject = markdown.code(name, 150)
+    verb = f"and {others} more {'test' if others == 1 else 'tests'} are" if others else "is"
+    return f"[CI] {subject} {verb} failing/flaky on {markdown.clip(branch, 40)}."
+
+
+def signature(name: str) -> str:
+    """Ray's, by which either tracker finds the issue."""
+    plain = f"DataCaseName-{name}-END"
+    return plain if _INERT.fullmatch(name) else markdown.code(plain, len(plain))
+
+
+def signed_key(body: str) -> str | None:
+    """The key of the test that an issue is about. A traceback cannot forge it."""
+    names = _SIGNATURE.findall(_SECTION.sub("", _normal(body), count=1))
+    return key_of(names[-1].replace(markdown.BREAK, "")) if names else None
+
+
+def is_signed_for(body: str, name: str) -> bool:
+    return signed_key(body) == signed_key(signature(name))
+
+
+def with_section(body: str, section: str, last_written: str = "") -> str:
+    """The body with a new section of the bot's. What people wrote stays, even inside the old."""
+    body = _normal(body)
+    framed = f"<!-- whyred-tracker {_digest(section)} -->\n{section}\n{END}"
+    found = _SECTION.search(body)
+    if not found:
+        return f"{framed}\n\n{body}"
+    added = ""
+    if found[1] != _digest(found[2]):
+        ours = {line.strip() for line in last_written.split("\n")}
+        theirs = [line for line in found[2].split("\n") if line.strip() not in ours]
+        added = "\n\n" + "\n".join(theirs) if theirs else ""
+    return body[: found.start()] + framed + added + body[found.end() :]
+
+
+def _normal(body: str) -> str:
+    """GitHub's editor saves CRLF."""
+    return body.replace("\r\n", "\n")
+
+
+def _digest(section: str) -> str:
+    return hashlib.sha256(section.encode(errors="replace")).hexdigest()[:8]

@@ -1,0 +1,125 @@
+"""Reads a report of JUnit files into counts and failures."""
+
+import hashlib
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import BinaryIO
+
+from bot.diagnose.redact import redact
+from bot.flakes.archive import xml_files
+from bot.flakes.identity import key_of, leaf_of
+from bot.flakes.junit_cases import bazel_target, failure_of, name_of
+from bot.flakes.junit_xml import BadReport, Case, CaseReader, NotJUnit
+from bot.model.artifacts import Results
+from bot.model.failure import Failure
+
+CASE_LIMIT = 1_000_000
+FAILURES_KEPT = 200
+PASSES_KEPT = 50_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JUnitReport:
+    results: Results
+    passed: frozenset[str]
+    """The keys of the watched tests that passed."""
+    digest: str
+    """Of the XML alone, so it is the same however the files were packed."""
+
+
+def read_junit(report: BinaryIO, watched_leaves: Container[str] = ()) -> JUnitReport:
+    """Raises `BadReport`. Only the passes of watched tests are kept by name."""
+    tally, reader = _Tally(watched_leaves), CaseReader()
+    digests: list[bytes] = []
+    refusal = "the zip has no .xml file"
+    for path, chunks in xml_files(report):
+        digest = hashlib.sha256()
+        try:
+            tally.read(reader, _hashed(chunks, digest), bazel_target(path))
+            digests.append(digest.digest())
+        except BadReport as error:
+            refusal = f"{redact(path)[-200:] or 'the file'}: {error}"
+            if not isinstance(error, NotJUnit):
+                raise BadReport(refusal) from None
+    if not digests:
+        raise NotJUnit(f"no JUnit XML found; {refusal}")
+    return tally.report(hashlib.sha256(b"".join(sorted(digests))).hexdigest())
+
+
+def _hashed(chunks: Iterable[bytes], digest: "hashlib._Hash") -> Iterator[bytes]:
+    for chunk in chunks:
+        digest.update(chunk)
+        yield chunk
+
+
+class _Tally:
+    def __init__(self, watched_leaves: Container[str]) -> None:
+        self._watched_leaves = watched_leaves
+        self._cases = self._passed = self._skipped = 0
+        self._unlisted_failed = self._unlisted_flaky = 0
+        self._faulty: dict[str, Case] = {}
+        self._passed_keys: set[str] = set()
+        self._unlisted_keys: set[str] = set()
+
+    def read(self, reader: CaseReader, chunks: Iterable[bytes], target: str | None) -> None:
+        if target is None:
+            reader.read(chunks, lambda case: self._add(name_of(case), case))
+            return
+        # To Bazel, and in its log, the target is the test, whatever cases it has.
+        worst: list[Case] = []
+        reader.read(chunks, partial(_keep_worst, worst))
+        for case in worst:
+            self._add(target, case)
+
+    def _add(self, name: str, case: Case) -> None:
+        self._cases += 1
+        if self._cases > CASE_LIMIT:
+            raise BadReport(f"the report has over {CASE_LIMIT:,} tests")
+        earlier = self._faulty.get(name)
+        if not name or (case.skipped and not case.fault):
+            self._skipped += 1
+        elif earlier:
+            # Tools that retry a test list it once for each try.
+            earlier.retried = case.retried or not case.fault
+        elif not case.fault:
+            self._passed += 1
+            self._note(name, self._passed_keys)
+        elif len(self._faulty) < FAILURES_KEPT:
+            self._faulty[name] = case
+        else:
+            self._unlisted_flaky += case.retried
+            self._unlisted_failed += not case.retried
+            self._note(name, self._unlisted_keys)
+
+    def _note(self, name: str, keys: set[str]) -> None:
+        if self._watched_leaves and len(keys) < PASSES_KEPT:
+            key = key_of(name)
+            if leaf_of(key) in self._watched_leaves:
+                keys.add(key)
+
+    def report(self, digest: str) -> JUnitReport:
+        failed: list[Failure] = []
+        retried: list[Failure] = []
+        for name, case in self._faulty.items():
+            # Go fails a test when one of its subtests fails.
+            if case.fault and not any(other.startswith(f"{name}/") for other in self._faulty):
+                (retried if case.retried else failed).append(failure_of(name, case, case.fault))
+        results = Results(
+            passed=self._passed,
+            skipped=self._skipped,
+            failed=len(failed) + self._unlisted_failed,
+            flaky=len(retried) + self._unlisted_flaky,
+            failures=tuple(failed),
+            retried=tuple(retried),
+        )
+        passed = frozenset(self._passed_keys - self._unlisted_keys)
+        return JUnitReport(results=results, passed=passed, digest=digest)
+
+
+def _keep_worst(worst: list[Case], case: Case) -> None:
+    worst[:] = [max([*worst, case], key=_badness)]
+
+
+def _badness(case: Case) -> tuple[bool, bool, bool]:
+    return bool(case.fault and not case.retried), bool(case.fault), not case.skipped

@@ -1,0 +1,196 @@
+"""Trials: what one run on one platform says about tests."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from bot.flakes.identity import key_of, keys_match
+from bot.flakes.junit import FAILURES_KEPT, JUnitReport
+from bot.model.artifacts import Results
+from bot.model.failure import Failure
+from bot.model.jobs import Job, Outcome, Run, Stop
+from bot.model.tracker import Platform, Sighting
+from bot.rulebook.flaky_rule import FlakyRule
+
+IsOutage = Callable[[str, Failure], bool]
+
+
+class Rest(StrEnum):
+    """What a trial says of the tests that it does not name. It is stored."""
+
+    PASSED = "passed"
+    IMPLIED = "implied"
+    """The job is red, but only for the tests that it names."""
+    UNLISTED = "unlisted"
+    """An upload lists the tests that ran, so the others did not."""
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Strike:
+    """A test's failure."""
+
+    name: str
+    from_junit: bool
+    failure: Failure
+    sighting: Sighting
+    seconds: int = 0
+    """Its share of the failed job's time."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Trial:
+    key: str
+    """A second trial with this key and platform is not counted."""
+    platform: Platform
+    sha: str
+    at: datetime
+    """Orders the commits."""
+    ran_at: datetime
+    rest: Rest
+    strikes: tuple[Strike, ...] = ()
+    passed: frozenset[str] = frozenset()
+    """By JUnit key."""
+    listed: bool = False
+    """All its JUnit files were read: a test that they used to list and now do not, did not run."""
+
+
+def outage_test(rules: Sequence[FlakyRule], now: datetime) -> IsOutage:
+    """An outage's error may surface in a test. That excuses no PR, but is no fault of the test."""
+
+    def is_outage(job: str, failure: Failure) -> bool:
+        bare = replace(failure, test=None, ended_step=True)
+        return any(rule.excuses(job, bare, now.date()) for rule in rules)
+
+    return is_outage
+
+
+def trials_of_run(
+    run: Run,
+    jobs: Sequence[Job],
+    reports: Mapping[int, Sequence[JUnitReport]],
+    *,
+    all_read: bool,
+    release: str,
+    is_outage: IsOutage,
+) -> Iterator[Trial]:
+    """One for each attempt of each job, its shards taken together. `reports` are by job id."""
+    by_key: dict[str, list[Job]] = defaultdict(list)
+    for job in jobs:
+        if job.outcome is not Outcome.SKIPPED:
+            by_key[job.key].append(job)
+    # Runs are timed to the second; their ids order those of the same second.
+    at = run.created_at + timedelta(microseconds=run.id % 1_000_000)
+    for key, executions in by_key.items():
+        rests: dict[str, Rest] = {}
+        for attempt in sorted({job.attempt for job in executions}):
+            shards = [job for job in executions if job.attempt == attempt]
+            # A failed shard that was not run again may be the one that has the test.
+            rests = {name: Rest.UNKNOWN for name, rest in rests.items() if rest is not Rest.PASSED}
+            strikes: list[Strike] = []
+            for job in shards:
+                found, rests[job.name] = _of_job(job, reports.get(job.id, ()), is_outage)
+                strikes += found
+            rest = max(rests.values(), key=list(Rest).index)
+            read = [report for job in shards for report in reports.get(job.id, ())]
+            yield Trial(
+                key=f"run {run.id} {attempt}",
+                platform=Platform(key, release),
+                sha=run.sha,
+                at=at,
+                ran_at=max(job.completed_at or job.started_at for job in shards),
+                rest=rest if len(strikes) <= FAILURES_KEPT else Rest.UNKNOWN,
+                strikes=tuple(strikes[:FAILURES_KEPT]),
+                passed=frozenset().union(*(report.passed for report in read)),
+                listed=all_read and all(reports.get(job.id) for job in shards),
+            )
+
+
+def trial_of_upload(
+    report: JUnitReport, platform: Platform, seen: Sighting, seconds: int, is_outage: IsOutage
+) -> Trial:
+    strikes = _strikes(report.results, seen, from_junit=True)
+    kept, whole = _without_outages(strikes, seconds, is_outage)
+    whole = whole and _is_whole(report.results)
+    return Trial(
+        key=f"upload {seen.sha} {seen.job} {seen.url} {report.digest}",
+        platform=platform,
+        sha=seen.sha,
+        at=seen.at,
+        ran_at=seen.at,
+        rest=Rest.UNLISTED if whole else Rest.UNKNOWN,
+        strikes=tuple(kept),
+        passed=report.passed - {key_of(strike.name) for strike in strikes},
+        listed=True,
+    )
+
+
+def unnamed_in(known: Sequence[Failure], found: Sequence[Failure]) -> list[Failure]:
+    """Those of JUnit's failures whose test the log does not name."""
+    keys = {key_of(failure.test) for failure in known if failure.test}
+    return [
+        failure
+        for failure, key in ((failure, key_of(failure.test or "")) for failure in found)
+        if not any(keys_match(logged, key) for logged in keys)
+    ]
+
+
+def seconds_of(job: Job) -> int:
+    return max(0, round(((job.completed_at or job.started_at) - job.started_at).total_seconds()))
+
+
+def _of_job(
+    job: Job, reports: Sequence[JUnitReport], is_outage: IsOutage
+) -> tuple[list[Strike], Rest]:
+    if job.stop in (Stop.RUNNER_LOST, Stop.NO_RUNNER):
+        return [], Rest.UNKNOWN
+    ended = job.completed_at or job.started_at
+    seen = Sighting(sha=job.sha, job=job.full_name, url=job.log_url, at=ended)
+    logged = Results(failures=job.failures, retried=job.diagnosis.retried if job.diagnosis else ())
+    strikes = _strikes(logged, seen, from_junit=False)
+    for report in reports:
+        results = report.results
+        if not job.failed:  # Whatever failed in a green job was retried, or is allowed to fail.
+            results = Results(retried=results.retried)
+        strikes += _strikes(results, seen, from_junit=True)
+    kept, whole = _without_outages(strikes, seconds_of(job), is_outage)
+    if job.outcome is Outcome.PASSED:
+        return kept, Rest.PASSED if whole else Rest.UNKNOWN
+    only_tests = job.failures and all(failure.test for failure in job.failures)
+    read_whole = job.diagnosis and job.diagnosis.complete and job.outcome is Outcome.FAILED
+    return kept, Rest.IMPLIED if whole and only_tests and read_whole else Rest.UNKNOWN
+
+
+def _strikes(results: Results, seen: Sighting, *, from_junit: bool) -> list[Strike]:
+    return [
+        Strike(name=failure.test, from_junit=from_junit, failure=failure, sighting=sighting)
+        for failures, sighting in (
+            (results.failures, seen),
+            (results.retried, replace(seen, retried=True)),
+        )
+        for failure in failures
+        if failure.test
+    ]
+
+
+def _without_outages(
+    strikes: Sequence[Strike], seconds: int, is_outage: IsOutage
+) -> tuple[list[Strike], bool]:
+    """The strikes that count, each with its cost, and whether that is all of them."""
+    out = [strike.failure for strike in strikes if is_outage(strike.sighting.job, strike.failure)]
+    # The log and JUnit may tell of the same failure, and only one of them show the outage.
+    left = {id(failure) for failure in unnamed_in(out, [strike.failure for strike in strikes])}
+    kept = [strike for strike in strikes if id(strike.failure) in left]
+    fatal = [strike for strike in kept if not strike.sighting.retried]
+    tests = max(
+        len({key_of(strike.name) for strike in fatal if strike.from_junit is source})
+        for source in (False, True)
+    )
+    share = seconds // max(1, tests)
+    return [s if s.sighting.retried else replace(s, seconds=share) for s in kept], not out
+
+
+def _is_whole(results: Results) -> bool:
+    return results.failed + results.flaky == len(results.failures) + len(results.retried)

@@ -1,0 +1,79 @@
+"""The calls that the flaky-test tracker makes: artifacts and issues."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from bot.github import payloads
+from bot.github.errors import NotFound, Refused
+from bot.github.repo_api import REPO, RepoApi
+from bot.model.artifacts import Artifact
+from bot.model.repo import Issue
+
+MOST_ARTIFACTS = 500
+MOST_ISSUES = 5000
+
+
+async def list_artifacts(api: RepoApi, run_id: int) -> list[Artifact]:
+    path = "/actions/runs/{id}/artifacts{?per_page}"
+    try:
+        listed = await api.pages(path, "artifacts", MOST_ARTIFACTS, id=run_id)
+    except (NotFound, Refused):
+        return []
+    return [
+        Artifact(
+            id=data["id"],
+            run_id=run_id,
+            name=payloads.text_of(data["name"]),
+            size=data["size_in_bytes"],
+            created_at=datetime.fromisoformat(data["created_at"]),
+            expired=data["expired"],
+        )
+        for data in listed
+        if data.get("created_at")
+    ]
+
+
+async def download_artifact(api: RepoApi, artifact: Artifact, to: Path, limit: int) -> bool:
+    """Whether it was larger than `limit`."""
+    path = REPO + "/actions/artifacts/{id}/zip"
+    return await api.client.download(path, to, limit, id=artifact.id, **api.where)
+
+
+async def labelled_issues(api: RepoApi, label: str) -> list[Issue]:
+    """Open and closed."""
+    path = "/issues{?state,labels,per_page}"
+    listed = await api.pages(path, None, MOST_ISSUES, state="all", labels=label)
+    return [payloads.issue_from(data) for data in listed if "pull_request" not in data]
+
+
+async def newest_issues(api: RepoApi) -> list[Issue]:
+    """The last hundred, with the pull requests among them, which share their numbering."""
+    listed = await api.get("/issues?state=all&sort=created&direction=desc&per_page=100")
+    return [payloads.issue_from(data) for data in listed]
+
+
+async def get_issue(api: RepoApi, number: int) -> Issue | None:
+    try:
+        return payloads.issue_from(await api.get("/issues/{number}", number=number))
+    except NotFound:
+        return None
+
+
+async def create_issue(api: RepoApi, title: str, body: str, labels: Sequence[str]) -> Issue:
+    data = {"title": title, "body": body, "labels": list(labels)}
+    return payloads.issue_from(await api.client.post(REPO + "/issues", data, **api.where))
+
+
+async def edit_issue(api: RepoApi, old: Issue, new: Issue) -> None:
+    """Send only what differs, so that a person's edit of the rest is not undone."""
+    data: dict[str, object] = {}
+    if new.body != old.body:
+        data["body"] = new.body
+    if new.labels != old.labels:
+        data["labels"] = list(new.labels)
+    if new.open != old.open:
+        reason = "reopened" if new.open else "completed"
+        data |= {"state": "open" if new.open else "closed", "state_reason": reason}
+    if data:
+        await api.client.patch(REPO + "/issues/{number}", data, number=old.number, **api.where)

@@ -5,7 +5,7 @@ import logging
 import signal
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import aiohttp
 
@@ -54,7 +54,8 @@ async def open_services(
             queue=StoredQueue(db, timing),
             scanner=scanner,
             spool=spool,
-            public_url=settings.whyred_public_url,
+            configured_url=settings.whyred_public_url,
+            retention=timedelta(days=settings.whyred_retention_days),
             timing=timing,
             now=now,
         )

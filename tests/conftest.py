@@ -41,7 +41,7 @@ def database():
     return "sqlite"
 
 
-def _new_database(request, kind, folder):
+def new_database(request, kind, folder):
     if kind == "sqlite":
         return f"sqlite:///{folder / 'whyred.db'}"
     return request.getfixturevalue("postgres").create_database()
@@ -49,12 +49,12 @@ def _new_database(request, kind, folder):
 
 @pytest.fixture(params=DATABASES)
 def database_url(request, tmp_path):
-    return _new_database(request, request.param, tmp_path)
+    return new_database(request, request.param, tmp_path)
 
 
 def _session_bot(request, kind, tmp_path_factory):
     folder = tmp_path_factory.mktemp(f"bot-{kind}")
-    url = _new_database(request, kind, folder)
+    url = new_database(request, kind, folder)
     with GitHub() as github, Bot(github, folder, database_url=url, timing=NO_SCHEDULES) as bot:
         bot.settle()
         yield bot
@@ -111,7 +111,7 @@ def start_bot(request, github, database, tmp_path_factory):
         def start(**options):
             folder = tmp_path_factory.mktemp("bot")
             if "database_url" not in options and database != "sqlite":
-                options["database_url"] = _new_database(request, database, folder)
+                options["database_url"] = new_database(request, database, folder)
             return stack.enter_context(Bot(github, folder, **options))
 
         yield start

@@ -1,6 +1,7 @@
 """Applies the migrations, safely when several processes start at once."""
 
 import fcntl
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ from sqlalchemy import URL, Connection, NullPool, create_engine, func, select
 
 BUSY_TIMEOUT = 30
 SCHEMA_LOCK = int.from_bytes(b"whyred")
+_ALEMBIC = threading.Lock()  # It keeps the running migration in a global.
 
 
 class DatabaseError(Exception):
@@ -22,7 +24,7 @@ def migrate(url: URL, revision: str = "head") -> None:
     """One transaction, so that a crash leaves the schema as it was."""
     config = Config()
     config.set_main_option("script_location", "bot.store:migrations")
-    with schema_lock(url) as connection:
+    with _ALEMBIC, schema_lock(url) as connection:
         if connection.dialect.name == "sqlite":
             # Foreign keys stay off here: SQLite alters a table by copying and dropping it.
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")

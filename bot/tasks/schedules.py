@@ -8,7 +8,11 @@ from bot.store.workers import progress, save_progress
 from bot.tasks.services import Services
 
 # A task's name in `bot.tasks.registry`, and the seconds between its runs.
-SCHEDULES: dict[str, Callable[[Timing], float]] = {}
+SCHEDULES: dict[str, Callable[[Timing], float]] = {
+    "redeliver": lambda timing: timing.sweep_interval,
+    "sweep": lambda timing: timing.sweep_interval,
+    "retention": lambda timing: timing.retention_interval,
+}
 
 
 async def enqueue_scheduled(services: Services) -> None:

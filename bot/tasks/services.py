@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from bot.github.app import GitHubApp
@@ -26,9 +26,16 @@ class Services:
     scanner: LogScanner
     spool: Path
     """The folder for logs and artifacts while they are read."""
-    public_url: str | None = None
+    configured_url: str | None = None
+    retention: timedelta = timedelta(days=90)
     timing: Timing = field(default_factory=Timing)
     now: Callable[[], datetime] = utc_now
+
+    @property
+    def public_url(self) -> str | None:
+        """From the environment or else from set-up, which may finish while the server runs."""
+        credentials = self.github.credentials
+        return self.configured_url or (credentials.public_url if credentials else None)
 
     def api(self, repo: Repo) -> RepoApi:
         return RepoApi(self.github.client(repo.installation_id), repo)

@@ -9,9 +9,11 @@ from urllib.parse import parse_qs
 from aiohttp import web
 from gidgethub import ValidationFailure, sansio
 
+from bot.github.errors import GitHubError
 from bot.github.events import MalformedEvent, parse_event
 from bot.logs import CAUSE, Cause
 from bot.metrics import WEBHOOKS
+from bot.store.database import DATABASE_ERRORS
 from bot.tasks.intake import accept
 from bot.web.keys import SERVICES
 
@@ -64,7 +66,11 @@ async def _receive(request: web.Request, delivery: str) -> tuple[int, str, str]:
         return 400, "malformed", f"The body is {ascii(str(error))[1:-1][:200]}."
     if event is None:
         return 202, "ignored", "Of no interest."
-    await accept(services, event)
+    try:
+        await accept(services, event)
+    except (*DATABASE_ERRORS, GitHubError) as error:
+        log.warning("a webhook was not stored: %s: %s", type(error).__name__, error)
+        return 503, "failed", "It could not be stored, and will be asked for again."
     return 202, "accepted", "Queued."
 
 

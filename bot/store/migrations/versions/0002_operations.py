@@ -1,4 +1,4 @@
-"""The queue: tasks, workers and schedules."""
+"""The queue, and an index for retention."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -35,3 +35,4 @@ def upgrade() -> None:
         sa.Column("name", sa.Text, primary_key=True),
         sa.Column("done_until", sa.DateTime, nullable=False),
     )
+    op.create_index("jobs_by_age", "jobs", ["started_at"])

@@ -1,0 +1,71 @@
+"""What has lately happened in a repository, for catching up on lost webhooks.
+
+No URL here holds a time, so an idle repository answers each with a 304, which costs no quota.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from bot.github import payloads
+from bot.github.errors import NotFound
+from bot.github.repo_api import REPO, RepoApi
+from bot.model.events import Commented
+from bot.model.jobs import Run
+from bot.model.repo import Pull
+
+MOST_ITEMS = 1000
+
+
+async def pulls_updated(api: RepoApi, since: datetime) -> list[Pull]:
+    path = "/pulls?state=all&sort=updated&direction=desc&per_page=50"
+    listed = await _newest(api, path, None, _not_before("updated_at", since))
+    return [payloads.pull_from(data) for data in listed if _not_before("updated_at", since)(data)]
+
+
+async def runs_updated(api: RepoApi, since: datetime, created_since: datetime) -> list[Run]:
+    """GitHub lists runs by creation, so one created before `created_since` may be missed."""
+    listed = await _newest(
+        api, "/actions/runs", "workflow_runs", _not_before("created_at", created_since)
+    )
+    return [payloads.run_from(data) for data in listed if _not_before("updated_at", since)(data)]
+
+
+async def comments_written(api: RepoApi, since: datetime) -> list[Commented]:
+    """By people, on issues as well, the oldest first. An edited one may not be its author's."""
+    recent = _not_before("created_at", since)
+    listed = await _newest(api, "/issues/comments?sort=created&direction=desc", None, recent)
+    return [
+        Commented(
+            repo=api.repo,
+            number=int(data["issue_url"].rpartition("/")[2]),
+            comment_id=data["id"],
+            author=payloads.login_of(data["user"]),
+            body=payloads.text_of(data.get("body")),
+            url=data["html_url"],
+            written_at=payloads.time_of(data["created_at"]),
+        )
+        for data in reversed(listed)
+        if recent(data)
+        and data["updated_at"] == data["created_at"]
+        and (data["user"] or {}).get("type") == "User"
+    ]
+
+
+def _not_before(field: str, since: datetime) -> Callable[[payloads.Json], bool]:
+    return lambda data: payloads.time_of(data[field]) >= since
+
+
+async def _newest(
+    api: RepoApi, path: str, key: str | None, recent: Callable[[payloads.Json], bool]
+) -> list[Any]:
+    """Whole pages, up to the first that ends in an item that is not `recent`."""
+    listed: list[Any] = []
+    try:
+        async for page in api.client.each_page(REPO + path, key, **api.where):
+            listed += page
+            if not page or not recent(page[-1]) or len(listed) >= MOST_ITEMS:
+                break
+    except NotFound:  # The feature is switched off, or the repository has just gone.
+        return []
+    return listed

@@ -1,0 +1,102 @@
+"""Finds what happened in each repository since the last look, whether or not a webhook said so."""
+
+import logging
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from bot.github import activity
+from bot.github.errors import Refused
+from bot.model.events import CommitChanged
+from bot.model.jobs import Outcome, Run
+from bot.model.queue import Priority, Task
+from bot.model.repo import Repo
+from bot.store import memos
+from bot.store.repos import active_repos
+from bot.store.runs import listings
+from bot.store.sweep import OpenPull, open_pulls
+from bot.store.workers import progress, save_progress
+from bot.tasks import names
+from bot.tasks.intake import accept
+from bot.tasks.services import Services
+
+log = logging.getLogger(__name__)
+
+OVERLAP = timedelta(seconds=30)
+"""GitHub's listings lag a little, and its clock is not ours."""
+HORIZON = timedelta(days=7)
+"""Nothing older is caught up on, and a pull request that is idle for longer is left alone."""
+LONGEST_RUN = timedelta(hours=6)
+MOST_HEADS_AFTER_DOWNTIME = 300
+_SWEPT = "swept until"
+
+
+async def sweep(services: Services, _: Task) -> None:
+    db, now = services.db, services.now()
+    last_sweep = (await progress(db)).get(_SWEPT, now)
+    for repo in await active_repos(db):
+        if await memos.recall(db, repo.id, _SWEPT) is None:
+            await memos.remember(db, repo.id, _SWEPT, last_sweep.isoformat(), now)
+        await services.queue.enqueue(names.repo_task("sweep_repo", repo, Priority.HISTORY))
+    await save_progress(db, _SWEPT, now)
+
+
+async def sweep_repo(services: Services, repo: Repo, _: Task) -> None:
+    db, now = services.db, services.now()
+    saved = await memos.recall(db, repo.id, _SWEPT)
+    swept_until = datetime.fromisoformat(saved) if saved else now
+    since = max(swept_until - OVERLAP, now - HORIZON)
+    known = await open_pulls(db, repo.id, now - HORIZON)
+    try:
+        await _catch_up_on_pulls(services, repo, known, since)
+        runs = await activity.runs_updated(services.api(repo), since, since - LONGEST_RUN)
+        if now - swept_until > 2 * timedelta(seconds=services.timing.sweep_interval) + OVERLAP:
+            runs += await _after_downtime(services, repo, known, since)
+    except Refused as error:
+        log.warning("the sweep was refused; `whyred doctor` checks permissions: %s", error)
+        return
+    await _catch_up_on_runs(services, repo, runs)
+    await memos.remember(db, repo.id, _SWEPT, now.isoformat(), now)
+
+
+async def _catch_up_on_pulls(
+    services: Services, repo: Repo, known: Sequence[OpenPull], since: datetime
+) -> None:
+    api = services.api(repo)
+    updated = await activity.pulls_updated(api, since)
+    were_open = {pull.number for pull in known}
+    stale = {pull.number for pull in updated if pull.open or pull.number in were_open}
+    for number in stale | {pull.number for pull in known if not pull.settled}:
+        await services.queue.enqueue(names.triage_task(repo, number))
+    # A new comment updates its pull request. A command that is stored already is not stored again.
+    if still_open := {pull.number for pull in updated if pull.open}:
+        for comment in await activity.comments_written(api, since):
+            if comment.number in still_open:
+                await accept(services, comment)
+
+
+async def _after_downtime(
+    services: Services, repo: Repo, known: Sequence[OpenPull], since: datetime
+) -> list[Run]:
+    """Too many webhooks may be lost to ask for again. Returns the re-runs on red pull requests."""
+    await services.queue.enqueue(names.rules_task(repo))
+    await services.queue.enqueue(names.switches_task(repo))
+    red = [pull for pull in known if pull.has_comment][:MOST_HEADS_AFTER_DOWNTIME]
+    return [
+        run
+        for pull in red
+        for run in await services.api(repo).runs_of(pull.head_sha)
+        if run.updated_at >= since
+    ]
+
+
+async def _catch_up_on_runs(services: Services, repo: Repo, runs: Sequence[Run]) -> None:
+    known = await listings(services.db, repo.id, {run.id for run in runs})
+    for run in set(runs):
+        listing = known.get(run.id)
+        if listing and listing.listed_at and listing.listed_at > run.updated_at + OVERLAP:
+            continue
+        finished = None if run.outcome is Outcome.PENDING else run.attempt
+        await accept(
+            services,
+            CommitChanged(repo=repo, sha=run.sha, run_id=run.id, finished_attempt=finished),
+        )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from bot.github.payloads import Json, labels_of, login_of, repo_from, text_of
+from bot.github.payloads import Json, labels_of, login_of, repo_from, text_of, time_of
 from bot.model import events
 from bot.model.events import Event
 from bot.model.repo import Repo
@@ -116,6 +116,7 @@ def _issue_comment(repo: Repo, payload: Json, _: str) -> Event | None:
         comment_id=_id(comment["id"]),
         author=login_of(comment["user"]),
         body=body,
+        written_at=time_of(comment["created_at"]),
         url=text_of(comment["html_url"]),
     )
 

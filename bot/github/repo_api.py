@@ -41,7 +41,7 @@ class RepoApi:
         self.where: dict[str, Any] = {"owner": owner, "name": name}
         """The variables of `REPO`."""
 
-    async def get(self, path: str, **url_vars: Any) -> Any:
+    async def get(self, path: str, /, **url_vars: Any) -> Any:
         return await self.client.get(REPO + path, **self.where | url_vars)
 
     async def pages(self, path: str, key: str | None, limit: int, **url_vars: Any) -> list[Any]:
@@ -52,9 +52,9 @@ class RepoApi:
     async def pull(self, number: int) -> Pull:
         return payloads.pull_from(await self.get("/pulls/{number}", number=number))
 
-    async def open_pulls_from(self, owner: str, branch: str) -> list[Pull]:
+    async def pulls_from(self, owner: str, branch: str) -> list[Pull]:
         found = await self.pages(
-            "/pulls{?state,head,per_page}", None, 100, state="open", head=f"{owner}:{branch}"
+            "/pulls{?state,head,per_page}", None, 100, state="all", head=f"{owner}:{branch}"
         )
         return [payloads.pull_from(data) for data in found]
 
@@ -80,12 +80,12 @@ class RepoApi:
         return await self._runs(path, MOST_RUNS, branch=branch, created=created)
 
     async def workflow_runs(
-        self, workflow_id: int, limit: int, *, branch: str | None = None, status: str | None = None
+        self, workflow_id: int, limit: int, *, branch: str | None = None
     ) -> list[Run]:
         """The newest first; none for a workflow that is gone."""
-        path = "/actions/workflows/{id}/runs{?branch,status,per_page}"
+        path = "/actions/workflows/{id}/runs{?branch,per_page}"
         try:
-            return await self._runs(path, limit, id=workflow_id, branch=branch, status=status)
+            return await self._runs(path, limit, id=workflow_id, branch=branch)
         except NotFound:
             return []
 

@@ -42,7 +42,8 @@ class Comparison:
     """Its first pass after the base, if it fails there and passes on the branch now."""
     elsewhere: tuple[Job, ...] = ()
     """Its results on other recent commits. Only looked for when trunk has none."""
-    tolerated_on_trunk: bool = False
+    tolerated: Job | None = None
+    """A recent failure of it on trunk that did not fail its run."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

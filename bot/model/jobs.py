@@ -83,6 +83,10 @@ class Run:
     pull_numbers: tuple[int, ...] = ()
     """GitHub's hint: empty for forks, and not always the PR that started the run."""
 
+    @property
+    def of_pull(self) -> bool:
+        return self.event.startswith("pull_request")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Job:
@@ -134,7 +138,7 @@ class Job:
     @property
     def key(self) -> str:
         """Equal for the same job: shard numbers are ignored, other matrix values are not."""
-        return without_shard(self.full_name)
+        return f"{self.workflow} / {without_shard(self.name)}"
 
     @property
     def family(self) -> str:
@@ -152,6 +156,10 @@ class Job:
     @property
     def stop(self) -> Stop | None:
         return self.reading.stop if self.reading else None
+
+    @property
+    def log_is_late(self) -> bool:
+        return self.reading is not None and self.reading.log is LogState.LATE
 
     @property
     def failed(self) -> bool:

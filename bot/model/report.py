@@ -56,6 +56,7 @@ class Basis(StrEnum):
     NO_LOG = "no_log"
     PARTLY_READ = "partly_read"
     LONE_OUTAGE = "lone_outage"
+    WITHDRAWN = "withdrawn"
     NO_JOBS = "no_jobs"
     OTHER_CI = "other_ci"
     STOPPED = "stopped"

@@ -1,10 +1,17 @@
 """A repository's rules files as they were saved, and what can be wrong with them."""
 
 from dataclasses import dataclass
+from urllib.parse import quote
+
+from bot.model.repo import Repo
 
 SETTINGS_PATHS = (".github/whyred.yml", ".github/whyred.yaml")
 DR_CI_PATH = ".github/flaky-rules.json"
 RULE_PATHS = (*SETTINGS_PATHS, DR_CI_PATH)
+
+ORGANISATION_REPO = ".github"
+INHERITED = f"{ORGANISATION_REPO} repository: "
+"""Starts the path of a file that the owner's `.github` repository supplies."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,3 +29,11 @@ class RuleProblem:
     message: str
     remedy: str = ""
     warning: bool = False
+
+
+def rule_file_url(repo: Repo, path: str, line: int | None = None) -> str:
+    if path.startswith(INHERITED):
+        root = f"{repo.url.rpartition('/')[0]}/{ORGANISATION_REPO}/blob/HEAD"
+    else:
+        root = f"{repo.url}/blob/{quote(repo.default_branch)}"
+    return f"{root}/{path.removeprefix(INHERITED)}" + (f"#L{line}" if line else "")

@@ -155,16 +155,14 @@ async def results_elsewhere(db: Database, repo_id: int, job: Job, since: datetim
     return await select_jobs(db, select(recent).order_by(*best_first, recent.c.id.desc()).limit(3))
 
 
-async def tolerated_on_trunk(
-    db: Database, repo_id: int, keys: Collection[str], since: datetime
-) -> frozenset[str]:
-    """Which of these jobs have failed on trunk without failing their run."""
-    query = select(jobs.c.key).where(
+async def tolerated_on_trunk(db: Database, repo_id: int, key: str, since: datetime) -> Job | None:
+    """The job's latest failure on trunk, if that did not fail its run."""
+    query = select(jobs).where(
         jobs.c.repo_id == repo_id,
-        jobs.c.key.in_(list(keys)),
+        jobs.c.key == key,
         jobs.c.started_at >= since,
         jobs.c.origin == Origin.TRUNK,
-        jobs.c.tolerated,
+        jobs.c.outcome == Outcome.FAILED,
     )
-    async with db.read() as conn:
-        return frozenset(await conn.scalars(query.distinct()))
+    latest = await select_jobs(db, query.order_by(jobs.c.started_at.desc()).limit(1))
+    return next((job for job in latest if job.tolerated), None)

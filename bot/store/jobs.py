@@ -5,7 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, RowMapping, Select, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, RowMapping, Select, delete, insert, select, update
 
 from bot.model.jobs import Job, Origin, Outcome, Reading
 from bot.store.database import Database
@@ -59,8 +59,7 @@ async def branch_jobs(
 async def save_jobs(db: Database, repo_id: int, run_id: int, listed: Sequence[Job]) -> None:
     """Save a listing of one run's jobs, keeping the readings that they already have."""
     statement = db.insert(jobs)
-    updated = {name: statement.excluded[name] for name in (*_PLAIN, "key")}
-    updated["pull_number"] = func.coalesce(jobs.c.pull_number, statement.excluded.pull_number)
+    updated = {name: statement.excluded[name] for name in (*_PLAIN, "key") if name != "pull_number"}
     rows = [
         {name: getattr(job, name) for name in _PLAIN} | {"repo_id": repo_id, "key": job.key}
         for job in sorted(listed, key=lambda job: job.id)
@@ -84,6 +83,14 @@ async def save_jobs(db: Database, repo_id: int, run_id: int, listed: Sequence[Jo
                 ),
                 rows,
             )
+
+
+async def assign_to_pull(db: Database, repo_id: int, run_ids: Iterable[int], number: int) -> None:
+    unassigned = jobs.c.run_id.in_(list(run_ids)) & jobs.c.pull_number.is_(None)
+    async with db.write() as conn:
+        await conn.execute(
+            update(jobs).where(jobs.c.repo_id == repo_id, unassigned).values(pull_number=number)
+        )
 
 
 async def save_reading(

@@ -22,6 +22,8 @@ class Published:
 class PublishedCheck:
     check_id: int | None
     """None while it is being created: if that stays so, GitHub may or may not have it."""
+    replaces: int = 0
+    """The id of the check run before the one that is being created."""
     name: str
     digest: str = ""
     completed: bool = False
@@ -53,6 +55,7 @@ async def published_check(
         return None
     return PublishedCheck(
         check_id=row.check_id,
+        replaces=row.replaces,
         name=row.name,
         digest=row.digest,
         completed=row.completed,

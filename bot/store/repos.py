@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, fields
 from datetime import datetime
-from typing import Any
 
 from sqlalchemy import ColumnElement, func, select, update
 
@@ -39,22 +38,11 @@ async def repo_named(db: Database, full_name: str) -> Repo | None:
 
 
 async def note_repo(db: Database, repo: Repo) -> None:
-    """Save what a webhook says. It may be late, so it never makes a repository public."""
-    await _save(db, repo, {"private": repos.c.private | repo.private})
-
-
-async def save_repo(db: Database, repo: Repo) -> None:
-    """Save what GitHub has just said of a repository that the App can reach."""
-    await _save(db, repo, {"suspended": False, "removed_at": None})
-
-
-async def _save(db: Database, repo: Repo, changes: dict[str, Any]) -> None:
-    values = asdict(repo)
-    insert = db.insert(repos).values(values)
+    """Add a repository that a webhook names. It may be late, so it only ever closes a known one."""
+    insert = db.insert(repos).values(asdict(repo))
+    private = {"private": repos.c.private | insert.excluded.private}
     async with db.write() as conn:
-        await conn.execute(
-            insert.on_conflict_do_update(index_elements=["id"], set_=values | changes)
-        )
+        await conn.execute(insert.on_conflict_do_update(index_elements=["id"], set_=private))
 
 
 async def is_backfilled(db: Database, repo_id: int) -> bool:

@@ -113,6 +113,7 @@ check_runs = Table(
     Column("number", Integer, primary_key=True),
     Column("sha", SafeText, primary_key=True),
     Column("check_id", Id),
+    Column("replaces", Id, nullable=False),
     Column("name", SafeText, nullable=False),
     Column("digest", SafeText, nullable=False),
     Column("completed", Boolean, nullable=False),

@@ -29,6 +29,14 @@ def trunk_task(repo: Repo, sha: str) -> Task:
     return repo_task("trunk", repo, Priority.HISTORY, sha)
 
 
+def checks_task(repo: Repo, sha: str, *, check_run: bool) -> Task:
+    return repo_task("checks", repo, Priority.COMMENT, sha, check_run=int(check_run))
+
+
+def queued_task(repo: Repo, sha: str, branch: str) -> Task:
+    return repo_task("queued", repo, Priority.COMMENT, sha, branch=branch)
+
+
 def rules_task(repo: Repo) -> Task:
     return repo_task("rules", repo, Priority.COMMENT)
 
@@ -37,8 +45,8 @@ def switches_task(repo: Repo) -> Task:
     return repo_task("switches", repo, Priority.COMMENT)
 
 
-def backfill_task(repo: Repo) -> Task:
-    return repo_task("backfill", repo, Priority.BACKFILL)
+def backfill_task(repo: Repo, **cursor: int) -> Task:
+    return repo_task("backfill", repo, Priority.BACKFILL, "", **cursor)
 
 
 def sync_repo_task(repo: Repo) -> Task:

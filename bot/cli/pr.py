@@ -1,0 +1,71 @@
+"""`whyred pr`: one pull request's report, with only a token and without writing to GitHub."""
+
+import asyncio
+import json
+import os
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from bot.app import open_services
+from bot.github.errors import NotFound
+from bot.github.lookup import find_repo
+from bot.model.report import Report
+from bot.report.comment import render_comment
+from bot.report.dr_ci import dr_ci_json
+from bot.report.terminal import render_terminal
+from bot.settings import SettingsError, load_settings
+from bot.store.repos import note_repo
+from bot.tasks.reading import LogReader
+from bot.tasks.rules import current_rules
+from bot.tasks.triage import assess
+
+_REFERENCE = re.compile(
+    r"(?:https?://[^/]+/)?(?P<repo>[\w.-]+/[\w.-]+)(?:#|/pull/)(?P<number>\d{1,9})(?:[/?#].*)?"
+)
+
+
+def pr(
+    pull: Annotated[str, typer.Argument(help="OWNER/REPO#NUMBER, or the pull request's URL.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print Dr. CI's JSON format.")] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print the comment.")] = False,
+) -> None:
+    """Print the report for a pull request. It needs GITHUB_TOKEN, and writes nothing."""
+    named = _REFERENCE.fullmatch(pull.strip())
+    if not named:
+        raise typer.BadParameter("give OWNER/REPO#NUMBER or a pull request's URL")
+    if as_json and markdown:
+        raise typer.BadParameter("choose one of --json and --markdown")
+    token = os.environ.get("GITHUB_TOKEN", "").strip()
+    if not token:
+        raise SettingsError("GITHUB_TOKEN is not set; GitHub serves logs only to a token")
+    with Console(stderr=True).status("Reading the jobs and their logs"):
+        report = asyncio.run(_report(named["repo"], int(named["number"]), token))
+    if as_json:
+        typer.echo(json.dumps(dr_ci_json(report), indent=2))
+    elif markdown:
+        typer.echo(render_comment(report))
+    else:
+        Console().print(render_terminal(report))
+
+
+async def _report(full_name: str, number: int, token: str) -> Report:
+    # A store of its own, so that trying it leaves nothing behind and cannot touch a server's.
+    with TemporaryDirectory() as folder:
+        private = {"whyred_data_dir": Path(folder), "database_url": None, "whyred_public_url": None}
+        settings = load_settings().model_copy(update=private)
+        async with open_services(settings, token=token) as services:
+            repo = await find_repo(services.github, full_name, as_app=False)
+            await note_repo(services.db, repo)
+            try:
+                pull = await services.api(repo).pull(number)
+            except NotFound:
+                raise NotFound(404, f"{full_name} has no pull request {number}") from None
+            rules = await current_rules(services, repo)
+            reader = LogReader(services, repo, rules.book)
+            _, report = await assess(services, repo, pull, rules, reader)
+            return report

@@ -1,0 +1,21 @@
+"""Finding a repository by its name, for the command line."""
+
+from bot.github.app import GitHubApp
+from bot.github.errors import NotFound
+from bot.github.payloads import repo_from
+from bot.github.repo_api import REPO
+from bot.model.repo import Repo
+
+
+async def find_repo(github: GitHubApp, full_name: str, *, as_app: bool) -> Repo:
+    owner, _, name = full_name.partition("/")
+    try:
+        installation_id = 0
+        if as_app:
+            found = await github.as_app().get(REPO + "/installation", owner=owner, name=name)
+            installation_id = found["id"]
+        data = await github.client(installation_id).get(REPO, owner=owner, name=name)
+    except NotFound:
+        hidden = "the App is not installed on it" if as_app else "GITHUB_TOKEN cannot read it"
+        raise NotFound(404, f"there is no repository {full_name}, or {hidden}") from None
+    return repo_from(data, installation_id)

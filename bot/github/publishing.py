@@ -1,0 +1,94 @@
+"""The bot's comment and its check run."""
+
+from dataclasses import dataclass
+
+from bot.github.errors import NotFound
+from bot.github.payloads import Json, login_of
+from bot.github.repo_api import REPO, RepoApi
+from bot.model.check import CheckRun
+
+MOST_COMMENTS = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    id: int
+    body: str
+
+
+async def get_comment(api: RepoApi, comment_id: int) -> Comment | None:
+    try:
+        data = await api.get("/issues/comments/{id}", id=comment_id)
+    except NotFound:
+        return None
+    return Comment(data["id"], data["body"])
+
+
+async def find_comment(api: RepoApi, number: int, author: str, marker: str) -> Comment | None:
+    """Anyone can copy the marker, so the author must match too."""
+    path = "/issues/{number}/comments{?per_page}"
+    for data in await api.pages(path, None, MOST_COMMENTS, number=number):
+        if login_of(data["user"]) == author and (data.get("body") or "").startswith(marker):
+            return Comment(data["id"], data["body"])
+    return None
+
+
+async def create_comment(api: RepoApi, number: int, body: str) -> int:
+    path = REPO + "/issues/{number}/comments"
+    return int((await api.client.post(path, {"body": body}, number=number, **api.where))["id"])
+
+
+async def edit_comment(api: RepoApi, comment_id: int, body: str) -> None:
+    path = REPO + "/issues/comments/{id}"
+    await api.client.patch(path, {"body": body}, id=comment_id, **api.where)
+
+
+async def find_check(api: RepoApi, sha: str, name: str, number: int, app_id: object) -> int | None:
+    path = "/commits/{sha}/check-runs{?check_name,per_page}"
+    listed = await api.pages(path, "check_runs", 100, sha=sha, check_name=name)
+    own = [
+        int(data["id"])
+        for data in listed
+        if (data.get("app") or {}).get("id") == app_id
+        and (data["name"], data.get("external_id")) == (name, str(number))
+    ]
+    return max(own, default=None)
+
+
+async def create_check(
+    api: RepoApi, sha: str, number: int, check: CheckRun, url: str | None
+) -> int:
+    data = _check_json(check, url) | {"head_sha": sha, "external_id": str(number)}
+    return int((await api.client.post(REPO + "/check-runs", data, **api.where))["id"])
+
+
+async def edit_check(api: RepoApi, check_id: int, check: CheckRun, url: str | None) -> None:
+    path = REPO + "/check-runs/{id}"
+    await api.client.patch(path, _check_json(check, url), id=check_id, **api.where)
+
+
+def _check_json(check: CheckRun, url: str | None) -> Json:
+    annotations = [
+        {
+            "path": annotation.path,
+            "start_line": annotation.line,
+            "end_line": annotation.line,
+            "annotation_level": annotation.level,
+            "title": annotation.title,
+            "message": annotation.message,
+        }
+        for annotation in check.annotations
+    ]
+    output = {"title": check.title, "summary": check.summary, "text": check.text}
+    data = {
+        "name": check.name,
+        "status": "completed" if check.completed else "in_progress",
+        "conclusion": check.conclusion,
+        "details_url": url,
+        "output": output | {"annotations": annotations},
+        "actions": [
+            {"label": b.label, "description": b.description, "identifier": b.identifier}
+            for b in check.buttons
+        ],
+    }
+    return {key: value for key, value in data.items() if value is not None}

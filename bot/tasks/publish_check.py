@@ -1,0 +1,107 @@
+"""The check run of a pull request's head, and of its commit in the merge queue."""
+
+import asyncio
+import logging
+from dataclasses import dataclass, replace
+
+from bot.github import publishing
+from bot.github.errors import NotFound, Refused
+from bot.model.check import CheckRun
+from bot.model.digest import digest
+from bot.model.report import Report
+from bot.report.check import render_check
+from bot.rulebook.settings import RepoSettings
+from bot.store.published import PublishedCheck, published_check, save_published_check
+from bot.tasks.services import Services
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class CheckChange:
+    sha: str
+    check: CheckRun
+    before: PublishedCheck | None
+
+
+async def changed_checks(
+    services: Services, report: Report, settings: RepoSettings, *, commented: bool
+) -> list[CheckChange]:
+    config, pull = settings.check, report.pull
+    parts = {pull.head_sha: report.of_head()}
+    if config.gate and report.queue_sha:
+        parts[report.queue_sha] = report.of_queue()
+    # A required check, and one that a merge script reads, must be there on a green PR too.
+    always = config.gate or config.summary == "json"
+    wanted = pull.open and (always or commented or report.verdicts or report.rules_review)
+    changes = []
+    for sha, part in parts.items():
+        before = await published_check(services.db, report.repo.id, pull.number, sha)
+        if before or (wanted and (always or not part.waiting_for_ci)):
+            check = await asyncio.to_thread(render_check, part, config)
+            if not before or before.digest != digest(check):
+                changes.append(CheckChange(sha, check, before))
+    return changes
+
+
+async def write_check(services: Services, report: Report, change: CheckChange) -> None:
+    check = change.check
+    try:
+        check_id = await _edit(services, report, change) or await _create(services, report, change)
+    except Refused as error:
+        if error.status != 403:
+            raise
+        log.warning("Cannot post the check run: the App needs `checks: write` (%s)", error)
+        return
+    written = PublishedCheck(
+        check_id=check_id,
+        name=check.name,
+        digest=digest(check),
+        completed=check.completed,
+        annotations=frozenset(map(digest, check.annotations)),
+    )
+    await _save(services, report, change.sha, written)
+
+
+async def _edit(services: Services, report: Report, change: CheckChange) -> int | None:
+    """None if it takes a new check run, which then stands in for the old one of its name."""
+    api, check, before = services.api(report.repo), change.check, change.before
+    if not before:
+        return None
+    # GitHub neither reopens a completed check run nor takes an annotation back.
+    reopened = before.completed and not check.completed
+    if reopened or not before.annotations <= set(map(digest, check.annotations)):
+        return None
+    check_id = before.check_id or await publishing.find_check(
+        api, change.sha, before.name, report.pull.number, services.github.app_id
+    )
+    if check_id is None or check_id <= before.replaces:
+        return None
+    fresh = tuple(note for note in check.annotations if digest(note) not in before.annotations)
+    try:
+        await publishing.edit_check(
+            api, check_id, replace(check, annotations=fresh), report.page_url
+        )
+    except NotFound:
+        return None
+    return check_id
+
+
+async def _create(services: Services, report: Report, change: CheckChange) -> int:
+    check, before = change.check, change.before
+    intent = PublishedCheck(
+        check_id=None,
+        name=check.name,
+        completed=check.completed,
+        annotations=frozenset(map(digest, check.annotations)),
+        replaces=(before.check_id or before.replaces) if before else 0,
+    )
+    await _save(services, report, change.sha, intent)
+    api = services.api(report.repo)
+    return await publishing.create_check(
+        api, change.sha, report.pull.number, check, report.page_url
+    )
+
+
+async def _save(services: Services, report: Report, sha: str, check: PublishedCheck) -> None:
+    await save_published_check(services.db, report.repo.id, report.pull.number, sha, check)

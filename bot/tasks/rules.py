@@ -1,0 +1,126 @@
+"""Fetching a repository's rules from its default branch, and keeping the last good ones."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from bot.github.errors import Refused
+from bot.github.repo_api import FileTooLarge
+from bot.model.digest import digest
+from bot.model.queue import Task
+from bot.model.repo import Repo
+from bot.model.rule_files import (
+    DR_CI_PATH,
+    INHERITED,
+    ORGANISATION_REPO,
+    RULE_PATHS,
+    SETTINGS_PATHS,
+    RuleFile,
+    RuleProblem,
+)
+from bot.rulebook.book import Rulebook, RulesError, load_rulebook
+from bot.rulebook.document import SIZE_LIMIT
+from bot.store import memos
+from bot.store.repos import active_repos
+from bot.store.rule_files import RulePlace, rule_places, save_rule_place
+from bot.tasks.concurrency import each
+from bot.tasks.names import rules_task
+from bot.tasks.services import Services
+from bot.tasks.watches import refresh_pulls
+
+_INHERITED_PATHS = tuple(INHERITED + path for path in SETTINGS_PATHS)
+# A broken file of one format leaves the other's latest in force.
+_FORMATS = ((*SETTINGS_PATHS, *_INHERITED_PATHS), (DR_CI_PATH,))
+_LAST_SEEN = "rules"
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    book: Rulebook
+    problems: tuple[RuleProblem, ...]
+
+
+async def reload_rules(services: Services, repo: Repo, task: Task) -> None:
+    await current_rules(services, repo, look_everywhere=True)
+    if repo.full_name == f"{repo.owner}/{ORGANISATION_REPO}":
+        for other in await active_repos(services.db):
+            if other.owner == repo.owner and other.id != repo.id:
+                await services.queue.enqueue(rules_task(other))
+
+
+async def current_rules(services: Services, repo: Repo, *, look_everywhere: bool = False) -> Rules:
+    """Asking for a file that exists is free, but a 404 costs a call, so absence is remembered."""
+    now = services.now()
+    places = await rule_places(services.db, repo.id)
+    lately = now - timedelta(seconds=services.timing.rules_lifetime)
+    known_absent = {
+        path
+        for path, place in places.items()
+        if not place.present and place.checked_at > lately and not look_everywhere
+    }
+    found = await _fetch(services, repo, [path for path in RULE_PATHS if path not in known_absent])
+    if all(found.get(path) is None for path in SETTINGS_PATHS):
+        found |= await _fetch(
+            services, repo, [p for p in _INHERITED_PATHS if p not in known_absent]
+        )
+    last_good = {path: place.last_good for path, place in places.items()}
+    rules = await asyncio.to_thread(_choose, found, last_good)
+
+    in_force = {file.path: file.content for file in rules.book.files}
+    for path in {*found, *places}:
+        before = places.get(path)
+        place = before or RulePlace(path=path, present=False, last_good=None, checked_at=now)
+        place = replace(place, last_good=in_force.get(path))
+        if path in found:
+            present = found[path] is not None
+            place = replace(place, present=present, checked_at=place.checked_at if present else now)
+        if place != before:
+            await save_rule_place(services.db, repo.id, place)
+
+    seen = digest(rules.book.files, rules.problems)
+    if await memos.recall(services.db, repo.id, _LAST_SEEN) != seen:
+        if places:
+            await refresh_pulls(services, repo)
+        await memos.remember(services.db, repo.id, _LAST_SEEN, seen, now)
+    return rules
+
+
+async def _fetch(services: Services, repo: Repo, paths: Sequence[str]) -> dict[str, bytes | None]:
+    async def fetch(path: str) -> bytes | None:
+        sibling = ORGANISATION_REPO if path.startswith(INHERITED) else None
+        try:
+            return await services.api(repo).file(path.removeprefix(INHERITED), sibling=sibling)
+        except FileTooLarge:
+            return bytes(SIZE_LIMIT + 1)  # The rulebook words the refusal.
+        except Refused:
+            if sibling:
+                return None
+            raise
+
+    return dict(zip(paths, await each(map(fetch, paths)), strict=True))
+
+
+def _choose(found: Mapping[str, bytes | None], last_good: Mapping[str, bytes | None]) -> Rules:
+    files: tuple[RuleFile, ...] = ()
+    problems: tuple[RuleProblem, ...] = ()
+    for paths in _FORMATS:
+        latest = _files(found, paths)
+        if broken := _problems(latest):
+            problems += broken
+            latest = _files(last_good, paths)
+        # An upgrade can refuse what was once good.
+        files += () if _problems(latest) else latest
+    return Rules(load_rulebook(files), problems)
+
+
+def _files(contents: Mapping[str, bytes | None], paths: Sequence[str]) -> tuple[RuleFile, ...]:
+    return tuple(RuleFile(p, content) for p in paths if (content := contents.get(p)) is not None)
+
+
+def _problems(files: tuple[RuleFile, ...]) -> tuple[RuleProblem, ...]:
+    try:
+        load_rulebook(files)
+    except RulesError as error:
+        return error.problems
+    return ()

@@ -1,0 +1,37 @@
+"""Fetching the issues that act as switches, and refreshing the PRs that they bear on."""
+
+from bot.model.digest import digest
+from bot.model.queue import Task
+from bot.model.repo import Issue, Repo
+from bot.store import memos
+from bot.tasks.concurrency import each
+from bot.tasks.remembered import is_writer
+from bot.tasks.services import Services
+from bot.tasks.watches import ANY_FAILURE, INCIDENTS, refresh_pulls
+from bot.verdict.switches import INCIDENT_LABEL, SWITCH_LABELS, has_label
+
+
+async def switch_issues(services: Services, repo: Repo) -> tuple[Issue, ...]:
+    """Only those of writers and of the bot: a template can put a label on anyone's issue."""
+    listings = await each(map(services.api(repo).open_issues, SWITCH_LABELS))
+    issues = {issue.number: issue for listing in listings for issue in listing}
+    authors = list({issue.author for issue in issues.values()})
+    answers = await each(_is_trusted(services, repo, author) for author in authors)
+    trusted = {author for author, answer in zip(authors, answers, strict=True) if answer}
+    return tuple(issue for _, issue in sorted(issues.items()) if issue.author in trusted)
+
+
+async def _is_trusted(services: Services, repo: Repo, login: str) -> bool:
+    if login.endswith("[bot]"):
+        return services.github.configured and login == f"{await services.github.slug()}[bot]"
+    return await is_writer(services, repo, login)
+
+
+async def reload_switches(services: Services, repo: Repo, task: Task) -> None:
+    issues = await switch_issues(services, repo)
+    incidents = [issue for issue in issues if has_label(issue, INCIDENT_LABEL)]
+    for topic, bearing in ((INCIDENTS, incidents), (ANY_FAILURE, list(issues))):
+        key, seen = f"switches:{topic}", digest(bearing)
+        if await memos.recall(services.db, repo.id, key) != seen:
+            await refresh_pulls(services, repo, [topic])
+            await memos.remember(services.db, repo.id, key, seen, services.now())

@@ -1,0 +1,62 @@
+"""One red job, with all that the checks may look at."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from bot.model.facts import Comparison, PullFacts
+from bot.model.jobs import Job
+from bot.model.report import BLOCKING, Basis, Evidence, Link, Verdict
+from bot.rulebook.book import Rulebook
+from bot.verdict.switches import Switches
+
+# A flake or an outage is doubted once it has failed this many attempts of one job.
+TOO_MANY_ATTEMPTS = 3
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Case:
+    facts: PullFacts
+    rulebook: Rulebook
+    switches: Switches
+    job: Job
+    earlier: tuple[Job, ...]
+    legs: Sequence[Job]
+    """Every finished execution, on this commit, of the matrix that the job is a leg of."""
+    hits: Mapping[str, int]
+    """In how many of `legs` each signature occurs."""
+    trunk_counts: Mapping[str, tuple[int, Job]]
+    """How often each signature occurs in this job on trunk, and a shard that has it."""
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return self.facts.comparisons.get(self.job.id)
+
+    @property
+    def log(self) -> Link:
+        return Link("log", self.job.log_url)
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    verdict: Verdict
+    evidence: Evidence
+
+    @property
+    def excuses(self) -> bool:
+        return self.verdict not in BLOCKING
+
+    def with_caution(self, caution: str | None) -> "Ruling":
+        return Ruling(self.verdict, replace(self.evidence, caution=caution))
+
+
+def ruling(verdict: Verdict, basis: Basis, reason: str, *links: Link) -> Ruling:
+    return Ruling(verdict, Evidence(basis=basis, reason=reason, links=links))
+
+
+def withdrawn(caution: str, *links: Link) -> Ruling:
+    return ruling(Verdict.NEW, Basis.WITHDRAWN, "is not excused", *links).with_caution(caution)
+
+
+def severity(verdict: Verdict) -> int:
+    """The worst is lowest."""
+    return list(Verdict).index(verdict)

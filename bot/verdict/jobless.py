@@ -1,0 +1,92 @@
+"""What is red without being a job of Actions: a run with no red job, and another CI's check."""
+
+from collections.abc import Iterator, Sequence
+
+from bot.model.facts import PullFacts
+from bot.model.jobs import ForeignCheck, Job, Origin, Outcome, Run
+from bot.model.report import Basis, Link, Verdict
+from bot.verdict.case import Ruling, ruling
+from bot.verdict.job import NEEDS_APPROVAL, STOPPED
+from bot.verdict.runs import Standing, is_red, newer_runs
+
+_FAILED_TO_START = "failed without a failed job; its workflow file may be invalid"
+_ON_BASE = {
+    Outcome.PASSED: "passes on the base",
+    Outcome.FAILED: "fails on the base too",
+    Outcome.PENDING: "is still running on the base",
+}
+
+
+def jobless(facts: PullFacts, standings: Sequence[Standing]) -> Iterator[tuple[Job, Ruling]]:
+    explained = {
+        s.job.run_id for s in standings if is_red(s.job) or s.job.outcome is Outcome.PENDING
+    }
+    for run in facts.runs:
+        found = _ruling_on(run)
+        if found and run.id not in explained and not newer_runs(run, facts.runs):
+            yield _job_for_run(run, facts), found
+    for check in facts.foreign:
+        if check.outcome is Outcome.FAILED:
+            yield _job_for_check(check, facts), _ruling_on_check(check, facts)
+
+
+def _ruling_on(run: Run) -> Ruling | None:
+    return {
+        Outcome.FAILED: ruling(Verdict.NEW, Basis.NO_JOBS, _FAILED_TO_START, Link("run", run.url)),
+        Outcome.CANCELLED: STOPPED,
+        Outcome.AWAITING_APPROVAL: NEEDS_APPROVAL,
+    }.get(run.outcome)
+
+
+def _ruling_on_check(check: ForeignCheck, facts: PullFacts) -> Ruling:
+    on_base = facts.foreign_on_base.get(check.name, Outcome.SKIPPED)
+    reason = (
+        f"failed in another CI system, and {_ON_BASE.get(on_base, 'has no result on the base')}"
+    )
+    links = [Link("details", check.url)] if check.url else []
+    return ruling(Verdict.UNKNOWN, Basis.OTHER_CI, reason, *links)
+
+
+def _job_for_run(run: Run, facts: PullFacts) -> Job:
+    return Job(
+        id=run.id,
+        run_id=run.id,
+        attempt=run.attempt,
+        workflow_id=run.workflow_id,
+        workflow=run.workflow,
+        name="",
+        sha=run.sha,
+        branch=run.branch,
+        origin=Origin.QUEUE if run.sha == facts.queue_sha else Origin.PULL,
+        outcome=run.outcome,
+        conclusion=_CONCLUSIONS[run.outcome],
+        url=run.url,
+        started_at=run.created_at,
+        completed_at=run.updated_at,
+    )
+
+
+def _job_for_check(check: ForeignCheck, facts: PullFacts) -> Job:
+    return Job(
+        id=check.id,
+        run_id=0,
+        attempt=1,
+        workflow_id=0,
+        workflow="",
+        name=check.name,
+        sha=facts.pull.head_sha,
+        branch=facts.pull.head_branch,
+        origin=Origin.PULL,
+        outcome=check.outcome,
+        conclusion=_CONCLUSIONS[check.outcome],
+        url=check.url,
+        started_at=check.completed_at or facts.pull.updated_at,
+        completed_at=check.completed_at,
+    )
+
+
+_CONCLUSIONS = {
+    Outcome.FAILED: "failure",
+    Outcome.CANCELLED: "cancelled",
+    Outcome.AWAITING_APPROVAL: "action_required",
+}

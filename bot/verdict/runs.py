@@ -1,0 +1,111 @@
+"""Whose code a run tested, and which runs and jobs of a commit still count."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from bot.model.jobs import Job, Origin, Outcome, Run
+from bot.model.repo import Pull, Repo
+from bot.rulebook.book import Rulebook
+
+# Runs of other events sit on the default branch's commit, but often check out a PR.
+_EVENTS_THAT_TEST_THEIR_COMMIT = ("push", "schedule", "workflow_dispatch")
+_QUEUE_BRANCH = re.compile(r"gh-readonly-queue/.+/pr-(\d{1,9})-([0-9a-f]{7,64})")
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """A job's latest execution, and those of the same run before it."""
+
+    job: Job
+    earlier: tuple[Job, ...] = ()
+
+
+def origin_of(run: Run, repo: Repo, rulebook: Rulebook) -> Origin:
+    if run.of_pull:
+        return Origin.PULL
+    if run.event == "merge_group":
+        return Origin.QUEUE
+    if run.event not in _EVENTS_THAT_TEST_THEIR_COMMIT or run.head_repo_id not in (repo.id, None):
+        return Origin.OTHER
+    on_trunk = run.branch == repo.default_branch or rulebook.is_release_branch(run.branch)
+    return Origin.TRUNK if on_trunk else Origin.BRANCH
+
+
+def queued_pull(branch: str) -> tuple[int, str] | None:
+    """The PR that a merge-queue branch tests, and the commit that it was put on."""
+    found = _QUEUE_BRANCH.fullmatch(branch)
+    return (int(found[1]), found[2]) if found else None
+
+
+def runs_of_pull(runs: Iterable[Run], pull: Pull) -> list[Run]:
+    """A commit's runs without those of other PRs, and those that a newer run replaced."""
+    own = [run for run in runs if not _of_another_pull(run, pull)]
+    # A failed run stays: the newer one may have skipped the job that failed.
+    return [run for run in own if run.outcome is Outcome.FAILED or not newer_runs(run, own)]
+
+
+def _of_another_pull(run: Run, pull: Pull) -> bool:
+    repos = {run.head_repo_id, pull.head_repo_id} - {None}
+    return run.event == "pull_request" and (run.branch != pull.head_branch or len(repos) > 1)
+
+
+def newer_runs(run: Run, runs: Iterable[Run]) -> list[Run]:
+    return [
+        other
+        for other in runs
+        if (other.workflow_id, other.event, other.sha) == (run.workflow_id, run.event, run.sha)
+        and (other.created_at, other.id) > (run.created_at, run.id)
+        and other.outcome is not Outcome.SKIPPED
+    ]
+
+
+def latest_attempts(jobs: Iterable[Job]) -> list[Standing]:
+    by_name = defaultdict(list)
+    for job in sorted(jobs, key=lambda job: (job.attempt, job.id)):
+        by_name[job.run_id, job.name].append(job)
+    standings = []
+    for attempts in by_name.values():
+        last = max(job.last_attempt for job in attempts)
+        latest = [job for job in attempts if job.last_attempt == last]
+        # Where two jobs share a name, nothing tells whose an earlier attempt was.
+        shared = len({job.attempt for job in attempts}) < len(attempts)
+        earlier = () if shared else tuple(job for job in attempts if job.last_attempt < last)
+        standings += [Standing(job, earlier) for job in latest]
+    return standings
+
+
+def standings_of(runs: Sequence[Run], jobs: Iterable[Job]) -> list[Standing]:
+    """The jobs that decide the commit's state now."""
+    by_run = defaultdict(list)
+    for standing in latest_attempts(jobs):
+        by_run[standing.job.run_id].append(standing)
+    current = []
+    for run in runs:
+        standings = [s for s in by_run[run.id] if not _outrun(s.job, run)]
+        for newer in newer_runs(run, runs):
+            standings = _skipped_by(newer, by_run[newer.id], standings)
+        current += standings
+    return current
+
+
+def _outrun(job: Job, run: Run) -> bool:
+    """A re-run has not listed its successor yet, or has passed without it."""
+    return (
+        job.last_attempt < run.attempt
+        and job.outcome is not Outcome.PASSED
+        and run.outcome in (Outcome.PENDING, Outcome.PASSED)
+    )
+
+
+def _skipped_by(newer: Run, its: list[Standing], older: list[Standing]) -> list[Standing]:
+    ran = {s.job.name for s in its if s.job.outcome is not Outcome.SKIPPED}
+    if newer.outcome is Outcome.PENDING or all(s.job.name in ran for s in its):
+        return []
+    # A skipped matrix is listed once, without its legs' names.
+    return [standing for standing in older if standing.job.name not in ran]
+
+
+def is_red(job: Job) -> bool:
+    return job.outcome in (Outcome.FAILED, Outcome.CANCELLED, Outcome.AWAITING_APPROVAL)

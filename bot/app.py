@@ -74,6 +74,7 @@ async def serve(
     # Imported here because they are slow to load, and `open_services` needs neither.
     from bot.tasks.registry import HANDLERS
     from bot.web.server import build_app, listening
+    from bot.web.setup import setup_link
 
     configure_logging(settings.whyred_log_level, redact)
     stop = asyncio.Event()
@@ -92,6 +93,9 @@ async def serve(
             app = build_app(services, settings, healthy, health_only=not web)
             port = await stack.enter_async_context(listening(app, settings.host, port))
             log.info("listening on http://%s:%d", settings.host, port)
+            if web and not services.github.configured:
+                # Not logged: the log is redacted, and often sent elsewhere.
+                print(f"To set up whyred, open {setup_link(app, port)}", flush=True)
         _say_what_is_missing(services.github)
         # Set-up may be finished through another process that shares the data folder.
         while not (services.github.configured or stop.is_set()):

@@ -35,6 +35,8 @@ class Credentials:
     """Without it the command line works, but no webhook is accepted."""
     client_id: str | None = None
     client_secret: str | None = field(default=None, repr=False)
+    public_url: str | None = None
+    """The address that was given at set-up."""
 
 
 def web_url_of(api_url: str) -> str:

@@ -10,10 +10,13 @@ from bot.settings import Credentials
 MOST_REPOS = 3000
 
 
-def authorize_url(github: GitHubApp, credentials: Credentials, state: str) -> URL:
-    """GitHub sends the person back to the App's first callback URL."""
-    query = {"client_id": credentials.client_id or "", "state": state}
-    return URL(f"{github.web_url}/login/oauth/authorize").with_query(query)
+def authorize_url(
+    github: GitHubApp, credentials: Credentials, state: str, callback: str | None
+) -> URL:
+    """Without a `callback`, GitHub uses the first one in the App's settings."""
+    query = {"client_id": credentials.client_id, "state": state, "redirect_uri": callback}
+    given = {name: value for name, value in query.items() if value}
+    return URL(f"{github.web_url}/login/oauth/authorize").with_query(given)
 
 
 async def token_for(github: GitHubApp, credentials: Credentials, code: str) -> str:

@@ -28,7 +28,7 @@ class Timing:
     unconfirmed_patience: float = 900.0
     """How long a public repository stays open while GitHub cannot be asked about it."""
     installations_interval: float = 300.0
-    digest_delay: float = 5.0
+    rollup_delay: float = 5.0
     """Gathers the results that one refresh of a repository's totals takes in."""
     queue_poll: float = 0.25
     """How soon a worker notices a task that another process queued."""

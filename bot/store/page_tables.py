@@ -14,3 +14,11 @@ repo_names = Table(
     Column("name", SafeText, primary_key=True),
     Column("confirmed_at", UtcTime, nullable=False),
 )
+
+rollups = Table(
+    "rollups",
+    metadata,
+    repo_key(),
+    Column("summary", SafeText, nullable=False),
+    Column("document", SafeText, nullable=False),
+)

@@ -11,6 +11,7 @@ from bot.tasks.installations import sync_installation, sync_installations, sync_
 from bot.tasks.other_ci import look_at_checks
 from bot.tasks.redeliver import redeliver
 from bot.tasks.retention import apply_retention
+from bot.tasks.rollup import refresh_rollup
 from bot.tasks.rules import reload_rules
 from bot.tasks.services import Services
 from bot.tasks.sweep import sweep, sweep_repo
@@ -43,6 +44,7 @@ HANDLERS: dict[str, Handler] = {
     "installation": sync_installation,
     "installations": sync_installations,
     "repo": sync_repo,
+    "rollup": in_repo(refresh_rollup),
     "redeliver": redeliver,
     "sweep": sweep,
     "sweep_repo": in_repo(sweep_repo),

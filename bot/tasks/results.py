@@ -11,6 +11,7 @@ from bot.store import history
 from bot.store.jobs import jobs_of_runs, save_jobs
 from bot.store.runs import Listing, listings, mark_announced, mark_listed, save_trunk_commit
 from bot.tasks.concurrency import each
+from bot.tasks.rollup import note_results
 from bot.tasks.services import Services
 from bot.tasks.track import on_run_recorded
 from bot.tasks.watches import refresh_pulls, topics_of_results
@@ -66,6 +67,7 @@ async def announce(
     number: int | None = None,
 ) -> None:
     """Tell the tracker and the waiting PRs, other than `number`, of each newly finished attempt."""
+    await note_results(services, repo, jobs)
     known = await listings(services.db, repo.id, (run.id for run in runs))
     for run in runs:
         if run.outcome is Outcome.PENDING or known[run.id].announced_attempt >= run.attempt:

@@ -11,6 +11,7 @@ from bot.tasks.services import Services
 SCHEDULES: dict[str, Callable[[Timing], float]] = {
     "redeliver": lambda timing: timing.sweep_interval,
     "sweep": lambda timing: timing.sweep_interval,
+    "installations": lambda timing: timing.installations_interval,
     "retention": lambda timing: timing.retention_interval,
 }
 

@@ -5,6 +5,7 @@ from bot.model.queue import Task
 from bot.model.repo import Issue, Repo
 from bot.store import memos
 from bot.tasks.concurrency import each
+from bot.tasks.incidents import note_incidents
 from bot.tasks.remembered import is_writer
 from bot.tasks.services import Services
 from bot.tasks.watches import ANY_FAILURE, INCIDENTS, refresh_pulls
@@ -18,7 +19,9 @@ async def switch_issues(services: Services, repo: Repo) -> tuple[Issue, ...]:
     authors = list({issue.author for issue in issues.values()})
     answers = await each(_is_trusted(services, repo, author) for author in authors)
     trusted = {author for author, answer in zip(authors, answers, strict=True) if answer}
-    return tuple(issue for _, issue in sorted(issues.items()) if issue.author in trusted)
+    switches = tuple(issue for _, issue in sorted(issues.items()) if issue.author in trusted)
+    await note_incidents(services, repo, switches)
+    return switches
 
 
 async def _is_trusted(services: Services, repo: Repo, login: str) -> bool:

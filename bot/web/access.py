@@ -36,17 +36,20 @@ async def readable_repo(request: web.Request) -> Repo:
     services = request.app[SERVICES]
     name = f"{request.match_info['owner']}/{request.match_info['repo']}"
     token = await token_of(request)
+    stored = await installed_under(services.db, name)
     if request.app[SETTINGS].whyred_public_pages:
         try:
-            if repo := await _if_public(services, await installed_under(services.db, name)):
+            if repo := await _if_public(services, stored):
                 return repo
         except (GitHubError, TimeoutError):
             if not token:
                 raise web.HTTPServiceUnavailable from None
     if token:
         # GitHub is asked whether or not the name is stored, so that no delay or error tells.
+        # What it said while the repository was public does not hold once it is private.
+        about = f"{name.lower()} {'public' if stored and not stored.repo.private else ''}"
         repo_id = await _ask(
-            request, token, name.lower(), lambda: people.readable_id(services.github, token, name)
+            request, token, about, lambda: people.readable_id(services.github, token, name)
         )
         if repo_id and (installed := await installed_as(services.db, repo_id)):
             return installed.repo

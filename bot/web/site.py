@@ -1,13 +1,52 @@
 """Adds the pages, their JSON, sign-in and set-up to the server."""
 
-from aiohttp import web
+from pathlib import Path
 
-from bot.web import access, report_api
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from bot.web import (
+    access,
+    docs_page,
+    flaky_pages,
+    pull_pages,
+    repo_pages,
+    rules_page,
+    setup,
+    sign_in,
+)
+from bot.web.headers import add_headers
 from bot.web.keys import SERVICES
+from bot.web.render import render
 from bot.web.session import sessions
+
+_MODULES = (setup, sign_in, docs_page, repo_pages, pull_pages, flaky_pages, rules_page)
+_EXPLANATIONS = {
+    404: "There is nothing here, or it belongs to a repository that you cannot read.",
+    503: "GitHub cannot be asked who may see this. Try again in a moment.",
+}
 
 
 def install(app: web.Application) -> None:
     app[access.ANSWERS] = access.answer_cache(app[SERVICES])
-    app.middlewares.append(sessions)
-    app.add_routes(report_api.routes)
+    app[setup.SETUP] = setup.Setup()
+    app.middlewares.extend([sessions, explain_refusals])
+    app.on_response_prepare.append(add_headers)
+    app.router.add_static("/-/static", Path(__file__).with_name("static"))
+    for module in _MODULES:
+        app.add_routes(module.routes)
+
+
+@web.middleware
+async def explain_refusals(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """A 404 is the same, byte for byte, whatever was asked for."""
+    try:
+        return await handler(request)
+    except web.HTTPError as error:
+        if request.method not in ("GET", "HEAD") or error.status not in (400, 403, 404, 503):
+            raise
+        message = _EXPLANATIONS.get(error.status, error.text)
+        if request.path.startswith("/api/"):
+            return web.json_response({"message": message}, status=error.status)
+        data = {"status": error.status, "reason": error.reason, "message": message}
+        return await render(request, "refusal.html", data, error.status)

@@ -22,7 +22,7 @@ FAST = {
     "call_retry_wait": 0.01,
     "rate_limit_wait": 0.1,
     "creation_window": 0.1,
-    "digest_delay": 0.05,
+    "rollup_delay": 0.05,
     "queue_poll": 0.05,
     "task_retry_wait": 0.05,
     "heartbeat": 1,

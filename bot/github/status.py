@@ -1,0 +1,23 @@
+"""What GitHub says about the App's webhook and its rate limits."""
+
+from datetime import UTC, datetime
+
+from bot.github.app import GitHubApp
+from bot.github.errors import NotFound
+from bot.github.limits import RateLimit
+
+
+async def webhook_url(github: GitHubApp) -> str | None:
+    try:
+        return (await github.as_app().get("/app/hook/config")).get("url") or None
+    except NotFound:
+        return None
+
+
+async def rate_limit(github: GitHubApp, installation_id: int) -> RateLimit | None:
+    """None on an Enterprise Server that sets no limit."""
+    try:
+        core = (await github.client(installation_id).get("/rate_limit"))["resources"]["core"]
+    except NotFound:
+        return None
+    return RateLimit(core["remaining"], core["limit"], datetime.fromtimestamp(core["reset"], UTC))

@@ -1,0 +1,102 @@
+"""Keeps the totals that the pages show, so that no view has to add up a repository's history."""
+
+import asyncio
+import time
+from collections.abc import Iterable
+from datetime import timedelta
+
+from bot.model.facts import HISTORY_DAYS
+from bot.model.health import Rollup, Summary
+from bot.model.jobs import Job, Origin
+from bot.model.queue import Priority, Task
+from bot.model.repo import Repo
+from bot.report.trunk import Grid, breakages, grid_of, still_failing, strip_of
+from bot.rulebook.book import Rulebook, RulesError, load_rulebook
+from bot.store import rollups, trunk
+from bot.store.rule_files import rules_in_force
+from bot.tasks.names import repo_task
+from bot.tasks.services import Services
+
+WINDOW = timedelta(days=HISTORY_DAYS)
+COMMITS_SEARCHED = 1000
+COMMITS_IN_STRIP = 20
+REST = 30
+"""The pause between two rollups, in multiples of the time that the first one took."""
+
+_STALE = timedelta(hours=1)
+
+
+async def _ask_for_rollup(services: Services, repo: Repo) -> None:
+    task = repo_task("rollup", repo, Priority.HISTORY)
+    await services.queue.enqueue(task, delay=services.timing.rollup_delay)
+
+
+async def note_results(services: Services, repo: Repo, jobs: Iterable[Job]) -> None:
+    if any(job.failed or job.origin is Origin.TRUNK for job in jobs):
+        await _ask_for_rollup(services, repo)
+
+
+async def current_rollup(services: Services, repo: Repo) -> Rollup | None:
+    """An idle repository's failures age out of the window only when someone looks."""
+    rollup = await rollups.rollup_of(services.db, repo.id)
+    if not rollup or services.now() - rollup.at > _STALE:
+        await _ask_for_rollup(services, repo)
+    return rollup
+
+
+async def stored_rulebook(services: Services, repo: Repo) -> Rulebook:
+    """Without a call to GitHub."""
+    try:
+        return await asyncio.to_thread(load_rulebook, await rules_in_force(services.db, repo.id))
+    except RulesError:
+        return load_rulebook()
+
+
+async def refresh_rollup(services: Services, repo: Repo, task: Task) -> None:
+    db, now = services.db, services.now()
+    if last := await rollups.rollup_of(db, repo.id):
+        rested = (now - last.at).total_seconds()
+        if 0 <= rested < last.took * REST:
+            await services.queue.enqueue(task, delay=last.took * REST - rested)
+            return
+
+    rulebook = await stored_rulebook(services, repo)
+    started = time.monotonic()
+    commits = await trunk.latest_commits(db, repo, COMMITS_SEARCHED)
+    failing = [
+        span
+        for span in still_failing(await trunk.job_spans(db, repo, commits))
+        if not rulebook.is_ignored(f"{span.workflow} / {span.name}")
+    ]
+    failures = await trunk.failures_on(db, repo, commits, {span.name for span in failing})
+    broken = breakages(failing, failures, commits)
+    causes = await rollups.leading_causes(db, repo.id, now - WINDOW)
+    grid = await trunk_grid(services, repo, rulebook, COMMITS_IN_STRIP)
+    summary = Summary(
+        broken_jobs=len(failing),
+        strip=strip_of(grid),
+        committed_at=grid.rows[0].commit.committed_at if grid.rows else None,
+    )
+    rollup = Rollup(at=now, took=time.monotonic() - started, broken=broken, causes=causes)
+    await rollups.save_rollup(db, repo.id, rollup, summary)
+
+
+async def trunk_grid(
+    services: Services,
+    repo: Repo,
+    rulebook: Rulebook,
+    limit: int,
+    offset: int = 0,
+    workflow: str | None = None,
+) -> Grid:
+    commits = await trunk.latest_commits(services.db, repo, limit, offset)
+    attempts = await trunk.attempts_on(services.db, repo, commits)
+
+    def lay_out() -> Grid:
+        ignored = set(filter(rulebook.is_ignored, {job.full_name for job in attempts}))
+        shown = (
+            j for j in attempts if workflow in (None, j.workflow) and j.full_name not in ignored
+        )
+        return grid_of([commit for commit, _ in commits.values()], shown)
+
+    return await asyncio.to_thread(lay_out)

@@ -1,0 +1,58 @@
+"""Flaky tests, ranked by harm, and each one's page."""
+
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+
+from aiohttp import web
+
+from bot.model.tracker import Day
+from bot.store.dossiers import dossier, ranked_tests
+from bot.web.access import readable_repo
+from bot.web.keys import SERVICES
+from bot.web.paths import API_REPO, REPO
+from bot.web.render import Data, page, page_number, search_words
+
+routes = web.RouteTableDef()
+
+TESTS_A_PAGE = 50
+FEWEST_DAYS_PLOTTED = 14
+MOST_DAYS_PLOTTED = 60
+
+
+@page(routes, f"{REPO}/tests", f"{API_REPO}/tests", "tests.html")
+async def tests(request: web.Request) -> Data:
+    db, repo = request.app[SERVICES].db, await readable_repo(request)
+    number, search = page_number(request), search_words(request)
+    found = await ranked_tests(db, repo.id, search, TESTS_A_PAGE + 1, (number - 1) * TESTS_A_PAGE)
+    return {
+        "repo": repo,
+        "search": search,
+        "page": number,
+        "more": len(found) > TESTS_A_PAGE,
+        "tests": found[:TESTS_A_PAGE],
+    }
+
+
+def plotted(days: Sequence[Day]) -> list[Day]:
+    """The latest days, with those that had no run, so that the axis is even."""
+    known, last = {day.day: day for day in days}, days[-1].day
+    span = min(max((last - days[0].day).days + 1, FEWEST_DAYS_PLOTTED), MOST_DAYS_PLOTTED)
+    dates = (last - timedelta(days=back) for back in reversed(range(span)))
+    return [known.get(date, Day(date, 0, 0)) for date in dates]
+
+
+@page(routes, f"{REPO}/test", f"{API_REPO}/test", "test.html", plotted=plotted)
+async def test(request: web.Request) -> Data:
+    db, repo = request.app[SERVICES].db, await readable_repo(request)
+    given = re.fullmatch("[0-9]{1,18}", request.query.get("id", ""))
+    if not (found := given and await dossier(db, repo.id, int(given[0]))):
+        raise web.HTTPNotFound
+    return {
+        "repo": repo,
+        "test": found.test,
+        "days": found.days,
+        "errors": found.casebook.errors,
+        "sightings": found.casebook.sightings,
+        "pulls": found.hits,
+    }

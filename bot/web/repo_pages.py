@@ -1,0 +1,71 @@
+"""The list of repositories, and each one's trunk."""
+
+from dataclasses import replace
+
+from aiohttp import web
+
+from bot.model.facts import HISTORY_DAYS
+from bot.store.rollups import ailing_tests, summaries
+from bot.tasks.incidents import known_incidents
+from bot.tasks.rollup import current_rollup, stored_rulebook, trunk_grid
+from bot.web.access import listed_repos, readable_repo
+from bot.web.keys import SERVICES
+from bot.web.paths import API_REPO, REPO
+from bot.web.render import Data, page, page_number, search_words
+
+routes = web.RouteTableDef()
+
+REPOS_A_PAGE = 100
+COMMITS_A_PAGE = 25
+TOP_CAUSES = 8
+
+
+@page(routes, "/", "/api/repos", "repos.html")
+async def repos(request: web.Request) -> Data:
+    services, number, search = request.app[SERVICES], page_number(request), search_words(request)
+    found = [
+        it for it in await listed_repos(request) if search.lower() in it.repo.full_name.lower()
+    ]
+    shown = found[(number - 1) * REPOS_A_PAGE : number * REPOS_A_PAGE]
+    ids = [it.repo.id for it in shown]
+    trunks, ailing = await summaries(services.db, ids), await ailing_tests(services.db, ids)
+    return {
+        "configured": services.github.configured,
+        "search": search,
+        "page": number,
+        "more": len(found) > number * REPOS_A_PAGE,
+        "repos": [
+            {
+                "repo": it.repo,
+                "suspended": it.suspended,
+                "trunk": trunks.get(it.repo.id),
+                "ailing_tests": ailing.get(it.repo.id, 0),
+            }
+            for it in shown
+        ],
+    }
+
+
+@page(routes, REPO, API_REPO, "trunk.html")
+async def trunk(request: web.Request) -> Data:
+    services, repo = request.app[SERVICES], await readable_repo(request)
+    number, workflow = page_number(request), request.query.get("workflow")
+    rulebook = await stored_rulebook(services, repo)
+    offset = (number - 1) * COMMITS_A_PAGE
+    grid = await trunk_grid(services, repo, rulebook, COMMITS_A_PAGE + 1, offset, workflow)
+    rollup = await current_rollup(services, repo)
+    causes = sorted(rollup.causes if rollup else (), key=lambda c: (-c.pulls, -c.seconds))
+    slowest = sorted(causes, key=lambda cause: -cause.seconds)[:TOP_CAUSES]
+    return {
+        "repo": repo,
+        "page": number,
+        "more": len(grid.rows) > COMMITS_A_PAGE,
+        "workflow": workflow,
+        "grid": replace(grid, rows=grid.rows[:COMMITS_A_PAGE]),
+        "incidents": await known_incidents(services, repo),
+        "totals_at": rollup.at if rollup else None,
+        "days": HISTORY_DAYS,
+        "broken": rollup.broken if rollup else (),
+        "causes_by_pulls": [cause for cause in causes[:TOP_CAUSES] if cause.pulls],
+        "causes_by_time": slowest,
+    }

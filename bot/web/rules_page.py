@@ -1,0 +1,80 @@
+"""How each flaky rule has done, and the frequent failures that none explains."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import date
+
+from aiohttp import web
+
+from bot.commands.suggest import suggest_rule
+from bot.model.facts import HISTORY_DAYS
+from bot.model.health import Cause
+from bot.model.scorecard import Score
+from bot.rulebook.book import Rulebook
+from bot.rulebook.flaky_rule import FlakyRule
+from bot.store.scorecard import scorecard
+from bot.tasks.rollup import current_rollup, stored_rulebook
+from bot.web.access import readable_repo
+from bot.web.keys import SERVICES
+from bot.web.paths import API_REPO, REPO
+from bot.web.render import Data, page
+
+routes = web.RouteTableDef()
+
+MOST_SUGGESTIONS = 10
+
+
+@page(routes, f"{REPO}/rules", f"{API_REPO}/rules", "rules.html")
+async def rules(request: web.Request) -> Data:
+    services, repo = request.app[SERVICES], await readable_repo(request)
+    today, rulebook = services.now().date(), await stored_rulebook(services, repo)
+    scores, rollup = await scorecard(services.db, repo.id), await current_rollup(services, repo)
+    in_force = {rule.id: rule for rule in reversed(rulebook.flaky_rules)}
+    listed = [
+        _rule(id_, in_force.get(id_), scores.rules.get(id_, Score()), today)
+        for id_ in sorted({*in_force, *scores.rules})
+    ]
+    causes = rollup.causes if rollup else ()
+    return {
+        "repo": repo,
+        "rules": sorted(listed, key=lambda rule: (not rule["flagged"], -rule["hits"])),
+        "evidence": sorted(
+            ({"basis": basis, **_score(score)} for basis, score in scores.bases.items()),
+            key=lambda row: -row["hits"],
+        ),
+        "days": HISTORY_DAYS,
+        "unexplained": await asyncio.to_thread(_unexplained, causes, rulebook, today),
+    }
+
+
+def _rule(id_: str, rule: FlakyRule | None, score: Score, today: date) -> Data:
+    """Without a `rule` it was an incident's, or has been deleted."""
+    return {
+        "id": id_,
+        "source": None if rule is None else "built-in" if rule.builtin else rule.path,
+        "reason": rule.reason if rule else "",
+        "patterns": rule.patterns if rule else (),
+        "expires": rule.expires if rule else None,
+        "expired": bool(rule and rule.expired(today)),
+        **_score(score),
+    }
+
+
+def _score(score: Score) -> Data:
+    return asdict(score) | {"ungraded": score.ungraded, "flagged": score.flagged}
+
+
+def _unexplained(causes: Iterable[Cause], rulebook: Rulebook, today: date) -> list[Data]:
+    """Those that a re-run has cured come first. One pull request's own failure is not frequent."""
+    frequent = [
+        cause
+        for cause in causes
+        if cause.pulls + cause.trunk_jobs > 1
+        and not rulebook.flaky_rule_for(cause.job.title, cause.failure, today)
+    ]
+    frequent.sort(key=lambda cause: (not cause.recovered_jobs, -cause.jobs))
+    return [
+        {"cause": cause, "rule": suggest_rule(cause.job.title, cause.failure)}
+        for cause in frequent[:MOST_SUGGESTIONS]
+    ]

@@ -1,0 +1,154 @@
+"""Registers the GitHub App through the manifest flow. It is gone once the App exists."""
+
+import asyncio
+import ipaddress
+import json
+import re
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from aiohttp import web
+from yarl import URL
+
+from bot.github import registration
+from bot.github.errors import GitHubError
+from bot.settings import Credentials, Settings
+from bot.web.headers import POLICY_HEADER, policy
+from bot.web.keys import SERVICES, SETTINGS
+from bot.web.paths import SIGNED_IN
+from bot.web.render import render
+
+routes = web.RouteTableDef()
+
+REGISTERED = "/-/registered"
+
+_ORGANISATION = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
+_PUBLIC_URL = re.compile(r"(?i)https?://(?:[a-z0-9.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?[a-z0-9_./-]*")
+
+
+@dataclass(slots=True)
+class Setup:
+    token: str = field(default_factory=secrets.token_urlsafe)
+    """Shows that the visitor can read the server's output."""
+    state: str = field(default_factory=secrets.token_urlsafe)
+    """Shows that a code belongs to a form of ours. Unlike the token, it passes through GitHub."""
+    public_url: str | None = None
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+SETUP = web.AppKey("setup", Setup)
+
+
+def setup_link(app: web.Application, port: int) -> str:
+    settings = app[SETTINGS]
+    host = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
+    base = settings.whyred_public_url or URL.build(scheme="http", host=host, port=port)
+    return f"{base}/setup?token={app[SETUP].token}"
+
+
+def _admit(request: web.Request, name: str, secret: str) -> None:
+    if request.app[SERVICES].github.configured:
+        raise web.HTTPNotFound
+    given = request.query.get(name, "")
+    if not (given.isascii() and secrets.compare_digest(given, secret)):
+        raise web.HTTPForbidden(
+            text="Open the set-up link that whyred serve printed. Each start prints a new one."
+        )
+
+
+@routes.get("/setup")
+async def offer(request: web.Request) -> web.Response:
+    setup, github = request.app[SETUP], request.app[SERVICES].github
+    _admit(request, "token", setup.token)
+    fixed = request.app[SETTINGS].whyred_public_url
+    url = fixed or request.query.get("url", "").strip().rstrip("/")
+    organisation = request.query.get("organisation", "").strip().removeprefix("@")
+    data = {
+        "token": setup.token,
+        "url": url,
+        "url_is_fixed": bool(fixed),
+        "url_problem": _url_problem(url) if url else None,
+        "organisation": organisation,
+        "organisation_is_valid": bool(_ORGANISATION.fullmatch(organisation)),
+        "web_url": github.web_url,
+        "permissions": registration.PERMISSIONS,
+        "form": None,
+    }
+    if url and not data["url_problem"]:
+        setup.public_url = url
+        # GitHub shows the credentials once, so it must send the browser to where it is known to
+        # get through, even if the public URL was mistyped.
+        here = url if fixed or request.host in url else f"{request.scheme}://{request.host}"
+        manifest = registration.manifest(
+            url, registered_url=here + REGISTERED, signed_in_url=url + SIGNED_IN
+        )
+        owner = organisation if data["organisation_is_valid"] else None
+        data["form"] = {
+            "action": f"{registration.manifest_form_url(github, owner)}?state={setup.state}",
+            "manifest": json.dumps(manifest),
+        }
+    response = await render(request, "setup.html", data)
+    # GitHub may pass the form on to an organisation's identity provider.
+    response.headers[POLICY_HEADER] = policy(f"'self' https: {URL(github.web_url).origin()}")
+    return response
+
+
+def _url_problem(url: str) -> str | None:
+    if len(url) > 200 or not _PUBLIC_URL.fullmatch(url):
+        return "That is not a URL such as https://whyred.example.org."
+    host = url.partition("://")[2].partition("/")[0].lower()
+    host = re.sub(r":\d+$", "", host).strip("[]")
+    local = host == "localhost" or host.endswith(".localhost")
+    with suppress(ValueError):
+        local = (address := ipaddress.ip_address(host)).is_loopback or address.is_unspecified
+    return f"GitHub cannot reach {host}, and refuses it as a webhook address." if local else None
+
+
+@routes.get(REGISTERED, allow_head=False)
+async def registered(request: web.Request) -> web.Response:
+    setup, github = request.app[SETUP], request.app[SERVICES].github
+    async with setup.turn:
+        _admit(request, "state", setup.state)
+        try:
+            credentials, app = await registration.redeem(github, request.query.get("code", ""))
+        except GitHubError as error:
+            raise web.HTTPBadRequest(
+                text=f"GitHub did not hand over the App ({error}). Reload this page to try again. "
+                "If that fails, delete the App on GitHub and open the set-up link anew."
+            ) from None
+        credentials = replace(credentials, public_url=setup.public_url)
+        github.configure(credentials)
+    if not credentials.webhook_secret:
+        with suppress(GitHubError):
+            secret = await registration.set_webhook_secret(github)
+            credentials = replace(credentials, webhook_secret=secret)
+            github.configure(credentials)
+
+    settings, save_problem = request.app[SETTINGS], None
+    try:
+        settings.save_credentials(credentials)
+    except OSError as error:
+        save_problem = error.strerror
+    data = {
+        "app": app,
+        "path": settings.credentials_path,
+        "save_problem": save_problem,
+        "has_webhook_secret": bool(credentials.webhook_secret),
+        "variables": _variables(settings, credentials),
+    }
+    return await render(request, "registered.html", data)
+
+
+def _variables(settings: Settings, credentials: Credentials) -> str:
+    one_line_key = "\\n".join(credentials.private_key.splitlines())
+    values = {
+        "GITHUB_APP_ID": credentials.app_id,
+        "GITHUB_WEBHOOK_SECRET": credentials.webhook_secret,
+        "GITHUB_CLIENT_ID": credentials.client_id,
+        "GITHUB_CLIENT_SECRET": credentials.client_secret,
+        "GITHUB_API_URL": settings.github_api_url,
+        "WHYRED_PUBLIC_URL": credentials.public_url,
+        "GITHUB_PRIVATE_KEY": f"'{one_line_key}'",
+    }
+    return "".join(f"{name}={value}\n" for name, value in values.items() if value)

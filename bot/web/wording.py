@@ -1,0 +1,99 @@
+"""How the pages put numbers, times and states. Each state has a sign as well as a colour."""
+
+import re
+from datetime import datetime
+from typing import NamedTuple
+
+from bot.model.health import Result
+from bot.model.jobs import Outcome
+from bot.model.report import Basis, Verdict
+from bot.model.tracker import Health
+
+
+class Look(NamedTuple):
+    tone: str
+    sign: str
+    words: str
+
+
+RESULTS = {
+    Result.PASSED: Look("good", "✓", "passed"),
+    Result.FAILED: Look("bad", "✕", "failed"),
+    Result.RECOVERED: Look("warn", "↻", "failed and passed"),
+    Result.TOLERATED: Look("warn", "!", "allowed to fail"),
+    Result.PENDING: Look("info", "…", "running"),
+    Result.CANCELLED: Look("quiet", "⊘", "cancelled"),
+    Result.SKIPPED: Look("quiet", "–", "skipped"),
+}
+OUTCOMES = {
+    outcome: RESULTS[Result(outcome)]
+    for outcome in Outcome
+    if outcome is not Outcome.AWAITING_APPROVAL
+} | {Outcome.AWAITING_APPROVAL: Look("warn", "!", "awaiting approval")}
+VERDICTS = {
+    Verdict.NEW: Look("bad", "✕", "New"),
+    Verdict.UNKNOWN: Look("warn", "?", "Unknown"),
+    Verdict.CANCELLED: Look("warn", "⊘", "Cancelled"),
+    Verdict.AWAITING_APPROVAL: Look("warn", "!", "Awaiting approval"),
+    Verdict.BROKEN_TRUNK: Look("info", "≡", "Broken trunk"),
+    Verdict.FLAKY: Look("info", "↻", "Flaky"),
+    Verdict.UNSTABLE: Look("quiet", "~", "Unstable"),
+    Verdict.KNOCK_ON: Look("quiet", "→", "Knock-on"),
+}
+HEADLINES = {
+    "blocked": RESULTS[Result.FAILED],
+    "pending": RESULTS[Result.PENDING],
+    "clear": RESULTS[Result.PASSED],
+    "empty": RESULTS[Result.SKIPPED],
+}
+HEALTH = {
+    Health.BROKEN: Look("bad", "✕", "Broken"),
+    Health.FLAKY: Look("warn", "↻", "Flaky"),
+    Health.HEALTHY: Look("good", "✓", "Healthy"),
+    Health.FIXED: Look("good", "✓", "Fixed"),
+    Health.RETIRED: Look("quiet", "–", "Retired"),
+}
+BASES = {
+    Basis.SAME_ON_BASE: "Excused: the same failure on the base",
+    Basis.RULE: "Excused by a rule",
+    Basis.INCIDENT: "Excused by an incident",
+    Basis.RUNNER: "Excused: the runner was lost",
+    Basis.PASSED_EARLIER: "Excused: it passed on an earlier attempt",
+    Basis.HISTORY: "Excused by its history of flaking",
+    Basis.DISABLED_TEST: "Excused: the test is disabled",
+    Basis.SUPPRESS_LABEL: "Excused by a label",
+    Basis.MAINTAINER: "Overruled by a maintainer",
+    Basis.MARKED_UNSTABLE: "Excused: the job is unstable",
+    Basis.PASSES_ON_BASE: "New: it passes on the base",
+    Basis.DIFFERS_ON_BASE: "New: the base fails otherwise",
+    Basis.PASSES_ELSEWHERE: "New: it passes on other commits",
+    Basis.DIFFERS_ELSEWHERE: "New: other commits fail otherwise",
+}
+
+_WEB_URL = re.compile(r"https?://[^/\s\\][^\s]*", re.IGNORECASE)
+
+
+def is_web_url(url: str) -> bool:
+    """Other CI systems and uploads choose their own links, which may be `javascript:` ones."""
+    return _WEB_URL.fullmatch(url) is not None
+
+
+def duration(seconds: float) -> str:
+    if seconds < 60:
+        return f"{max(seconds, 0):.0f} s"
+    if seconds < 3600:
+        return f"{seconds // 60:.0f} min"
+    return f"{seconds / 3600:,.{1 if seconds < 36000 else 0}f} h"
+
+
+def age(moment: datetime, now: datetime) -> str:
+    minutes = (now - moment).total_seconds() // 60
+    if minutes < 1:
+        return "just now"
+    if minutes < 60:
+        return f"{minutes:.0f} min ago"
+    return f"{minutes // 60:.0f} h ago" if minutes < 48 * 60 else f"{minutes // 1440:.0f} days ago"
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"

@@ -35,7 +35,7 @@ def _fold_run(verdicts: list[JobVerdict], rulebook: Rulebook) -> list[JobVerdict
     )
     for verdict in followers:
         cause = _worst_cause(verdict.job, causes)
-        if cause and (cause.blocks or not rulebook.never_excuses(verdict.job.full_name)):
+        if cause and (cause.blocks or _may_share_an_excuse(verdict.job, rulebook)):
             folded.append(_under(verdict, cause))
         else:
             causes.append(verdict)
@@ -54,7 +54,13 @@ def _may_follow(verdict: JobVerdict) -> bool:
     if _says_so(job):
         return all(failure.knock_on or failure.generic for failure in job.failures)
     words = re.sub(r"[\W_]+", " ", job.name.partition("(")[0].lower())
-    return bool(_GATE_NAME.search(words)) and all(f.generic for f in job.failures)
+    return bool(_GATE_NAME.search(words)) and all(f.generic or not f.rule for f in job.failures)
+
+
+def _may_share_an_excuse(job: Job, rulebook: Rulebook) -> bool:
+    """A guessed line may be a gate's own wording, or a real failure."""
+    explained = all(failure.generic or failure.knock_on for failure in job.failures)
+    return explained and not rulebook.never_excuses(job.full_name)
 
 
 def _says_so(job: Job) -> bool:

@@ -63,7 +63,7 @@ flaky:
       match: ["Unexpected HTTP response: 503"]
       ignore: ["Unexpected HTTP response: 404"]
 
-  - id: runner-lost
+  - id: runner-outage
     reason: The runner was shut down or lost during the job.
     match: 'The runner has received a shutdown signal|runner\b.* lost communication with the server|The job was not acquired by Runner|The hosted runner encountered an error while running your job|GitHub Actions has encountered an internal error'
     examples:

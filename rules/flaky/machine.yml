@@ -18,7 +18,7 @@ flaky:
     reason: Another process on the runner had a file open.
     match: 'cannot access the file .*because it is being used by another process|EBUSY: resource busy or locked|(?i:text file busy)|\bETXTBSY\b'
     # Python raises this, every time, for a file that the program itself has not closed.
-    unless: 'WinError 32'
+    unless: 'WinError 32|MSB302[17].*locked by'
     examples:
       match: ["Error: EBUSY: resource busy or locked, rmdir 'D:\\a\\shop\\node_modules'"]
       ignore:

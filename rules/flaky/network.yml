@@ -3,9 +3,9 @@
 flaky:
   - id: download-interrupted
     reason: A download was cut off or timed out.
-    match: '(?i)(?:https?://[\w-]+\.[\w.-]+|\b(?:download\w*|fetch\w*|(?:could not|unable to|failed to) (?:transfer|retrieve|pull))\b).*(?:connection (?:was )?(?:reset|timed out|broken|aborted)|ECONNRESET|E(?:SOCKET)?TIMEDOUT|socket hang up|(?:read|connect|operation|request) timed out|(?:i/o|handshake) timeout|unexpected EOF|premature (?:end|EOF|close))'
-    # Any of these in the failure means that it will happen again, or that the host is the job's own.
-    unless: &lasting '(?i)localhost|\b(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d+\.\d+(?:\.\d+)?(?:[^\d.:]|$)|//(?:127|10|192|172|0)\.|127\.0\.0\.1|\[?::1\b|\.(?:local|internal|test|invalid)[:/]|(?:^|[\s(\[:=])4(?:0[0134]|10)(?:[\s)\],:]|$)|certificate (?:verif|has expired|signed)|x509|PKIX|unauthorized'
+    match: '(?i)(?:https?://[\w-]+\.[\w.-]+|\b(?:download\w*|fetch\w*|(?:could not|unable to|failed to) (?:transfer|retrieve|pull))\b).*(?:connection (?:was )?(?:reset|timed out|broken|aborted)|ECONNRESET|E(?:SOCKET)?TIMEDOUT|socket hang up|(?:read|connect|operation|request) timed out|(?:i/o|handshake|socket) timeout|Timeout exceeded while|stream error: |unexpected EOF|premature (?:end|EOF|close))'
+    # Signs that it will happen again, that the host is the job's own, or that a check is speaking.
+    unless: &lasting '(?i)localhost|(?://|>|(?:to|OUT|dial tcp|=) ?''?)(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01])|0)\.\d|127\.0\.0\.1|::1\b|\.(?:local|internal|test|invalid)[:/]|(?:^|[\s(\[:=])4(?:0[0134]|10)(?:[\s)\],:]|$)|certificate (?:verif|has expired|signed)|x509|PKIX|unauthorized|\bexpected\b|assert'
     examples:
       match:
         - 'Get "https://example.org/v2/": net/http: TLS handshake timeout'
@@ -26,6 +26,7 @@ flaky:
       ignore:
         - "Error: connect ETIMEDOUT 10.0.0.7:443"
         - "dial tcp 203.0.113.7:443: connect: connection refused"
+        - "dial tcp 10.96.0.1:443: i/o timeout"
 
   - id: server-error
     reason: A remote server answered with an error of its own (HTTP 5xx).
@@ -54,7 +55,8 @@ flaky:
   - id: name-server-down
     reason: The name server did not answer.
     # A name that does not exist gets another answer: ENOTFOUND, "no such host", "not known".
-    match: '(?i)EAI_AGAIN [\w-]+\.[a-z]|Temporary failure resolving ''[\w-]+\.|(?:https?://|host='')[\w-]+\.[\w.-]+.*Temporary failure in name resolution|lookup [\w-]+\.[\w.-]+(?: on \S+)?: .*(?:i/o timeout|server misbehaving|Temporary failure|try again)'
+    match: '(?i)EAI_AGAIN [\w-]+\.[a-z]|Temporary failure resolving ''[\w-]+\.|(?:https?://|host='')[\w-]+\.[\w.-]+.*Temporary failure in name resolution|[\w-]\.(?:com|org|io|net|dev)\W+Temporary failure in name resolution|lookup [\w-]+\.[\w.-]+(?: on \S+)?: .*(?:i/o timeout|server misbehaving|Temporary failure|try again)'
+    unless: '\.(?:local|internal|test|invalid|svc)\b'
     examples:
       match:
         - "request to https://example.org/left-pad failed, reason: getaddrinfo EAI_AGAIN example.org"
@@ -88,9 +90,21 @@ flaky:
         - "curl: (56) Recv failure: Connection reset by peer"
         - "curl: (7) Failed to connect to localhost port 8080 after 0 ms: Connection refused"
 
+  - id: downloader-cut-off
+    reason: A download was cut off or timed out.
+    match: 'Connecting to [\w-]+\.\S+ .*:(?:443|80)\.\.\. failed: Connection timed out|Read error (?:at byte|\(.*\) in headers)|urlopen error (?:\[Errno (?:110|104|-3)\]|_ssl\.c:\d+: The handshake operation timed out)|http\.client\.IncompleteRead|ChunkedEncodingError: .*Connection broken|(?:Gradle distribution|Downloading) from https://\S+ failed: timeout|Request to https://\S+ timed out after|Download failed: (?:size mismatch|server closed connection)'
+    unless: *lasting
+    examples:
+      match:
+        - "Connecting to example.org (example.org)|203.0.113.7|:443... failed: Connection timed out."
+        - "urllib.error.URLError: <urlopen error [Errno 110] Connection timed out>"
+      ignore:
+        - "Connecting to example.org (example.org)|203.0.113.7|:443... failed: Connection refused."
+        - "urllib.error.URLError: <urlopen error [Errno 111] Connection refused>"
+
   - id: downloader-server-error
     reason: A download met a server error (HTTP 5xx).
-    match: '\d:\d\d ERROR (?:429|50[0234]): |urllib\.error\.HTTPError: HTTP Error 50[234]\b|ContentTooShortError|Response status code does not indicate success: (?:429|50[0234])\b|The remote server returned an error: \((?:429|50[0234])\)|OpenURI::HTTPError: 50[234]\b'
+    match: '\d:\d\d ERROR (?:429|50[0234]): |urllib\.error\.HTTPError: HTTP Error 50[234]\b|ContentTooShortError|Response status code does not indicate success: (?:408|429|499|50[0234]|52[0-4])\b|The remote server returned an error: \((?:429|50[0234])\)|OpenURI::HTTPError: 50[234]\b'
     unless: *lasting
     examples:
       match:

@@ -60,7 +60,7 @@ flaky:
 
   - id: npm-registry
     reason: The npm registry was unreachable or failing.
-    match: 'npm (?:ERR!|error) (?:(?:code|errno) (?:ECONNRESET|ETIMEDOUT|EAI_AGAIN|ERR_SOCKET_TIMEOUT|EIDLETIMEOUT|E429|E50[0234]|E52\d)|(?:429|50[0234]) \w|network (?:aborted|timeout|Socket timeout|read ECONNRESET|socket hang up))|ERR_PNPM_FETCH_(?:429|5\d\d)|ERR_SOCKET_TIMEOUT|Request failed \\?"(?:429|50[0234]|52\d) |YN\d{4}: .*(?:Response Code: (?:429|50[0234])|RequestError: .*(?:ECONNRESET|ETIMEDOUT|socket hang up|Timeout awaiting))'
+    match: 'npm (?:ERR!|error) (?:(?:code|errno) (?:ECONNRESET|ETIMEDOUT|EAI_AGAIN|ERR_SOCKET_TIMEOUT|EIDLETIMEOUT|E429|E50[0234]|E52\d)|(?:429|50[0234]) \w|network (?:aborted|timeout|Socket timeout|read ECONNRESET|socket hang up))|ERR_PNPM_FETCH_(?:429|5\d\d)|ERR_SOCKET_TIMEOUT|ERR_PNPM_\w*FETCH\w*.*(?:timeout|ECONNRESET|ETIMEDOUT|socket hang up)|Request failed \\?"(?:429|50[0234]|52\d) |YN\d{4}: .*(?:Response Code: (?:429|50[0234])|RequestError: .*(?:ECONNRESET|ETIMEDOUT|socket hang up|Timeout awaiting))'
     unless: *lasting
     examples:
       match:
@@ -73,7 +73,7 @@ flaky:
 
   - id: maven-repository
     reason: The Maven repository was unreachable or failing.
-    match: '(?:Could not (?:transfer|GET|HEAD|get resource)|Failed to transfer|[Tt]ransfer failed for|download (?:failed|error)).*(?:(?:[Ss]tatus(?: code)?|[Rr]eturn code is):? (?:408|429|50[0234])|Connection (?:reset|timed out)|timed out|Premature end|failed to respond|SSL peer shut down|Temporary failure in name|Network is unreachable)|^\s*> (?:(?:Read|[Cc]onnect) timed out|Connection reset|Connect to \S+:443 .*timed out|\S+:443 failed to respond|Premature end of Content-Length)'
+    match: '(?:Could not (?:transfer|GET|HEAD|get resource)|Failed to transfer|[Tt]ransfer failed for|download (?:failed|error)).*(?:(?:[Ss]tatus(?: code)?|[Rr]eturn code is):? (?:408|429|50[0234])|Connection (?:reset|timed out)|timed out|Premature end|failed to respond|SSL peer shut down|Temporary failure in name)|^\s*> (?:(?:Read|[Cc]onnect) timed out|Connection reset|Connect to \S+:443 .*timed out|\S+:443 failed to respond|Premature end of Content-Length)'
     unless: *lasting
     examples:
       match:

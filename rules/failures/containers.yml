@@ -1,0 +1,37 @@
+failures:
+  - id: docker-step-failed
+    reason: The step's own output, above this line, has the cause.
+    kind: wrapper
+    match: &docker-wrapper 'process ".*" did not complete successfully|^ *The command ''.*'' returned a non-zero code|executor failed running \[|Docker (?:pull|build) failed with exit code|^(?:Error: )?buildx (?:bake )?failed with: |Service ''\S+'' failed to build|building at STEP "RUN '
+    examples:
+      match: ['ERROR: failed to solve: process "/bin/sh -c make" did not complete successfully: exit code: 2']
+      ignore: ["ERROR: failed to solve: shop:9: not found"]
+
+  - id: docker-build-error
+    reason: The builder itself failed, not a command that it ran.
+    match: '^(?:ERROR: |error: |target \S+: )?(?:failed to build: )?failed to solve(?: with frontend \S+)?: (?P<message>.+)|^(?P<message2>(?:COPY|ADD) failed: .+)'
+    unless: *docker-wrapper
+    examples:
+      match: ['ERROR: failed to solve: failed to compute cache key: "/cart.txt": not found']
+      ignore: ['ERROR: failed to solve: process "/bin/sh -c make" did not complete successfully: exit code: 2']
+
+  - id: docker-daemon-error
+    reason: Scripts often try a command, and go on when it fails.
+    kind: symptom
+    rank: 2
+    match: '(?P<message>Error response from daemon: .+|Cannot connect to the Docker daemon.*|^ *(?:toomanyrequests|denied|unauthorized): .+|^ *manifest unknown.*|^dependency failed to start: .+)'
+    unless: 'No such (?:container|image|network|volume)'
+    examples:
+      match: ["docker: Error response from daemon: manifest for shop:9 not found: manifest unknown."]
+      ignore: ["Error response from daemon: No such container: shop"]
+
+  - id: terraform-error
+    reason: Terraform and OpenTofu draw a bar beside each diagnostic.
+    match: '^│ Error: (?P<message>.+)'
+    context:
+      - {after: '^│ +on (?P<file>\S+) line (?P<line>\d+)', within: 4}
+      - {after: '^│ (?P<more>[A-Z].+)', within: 12, until: '^╵'}
+    detail: '^│'
+    examples:
+      match: ["│ Error: Unsupported argument\n│\n│   on main.tf line 4, in resource \"bucket\" \"logs\":"]
+      ignore: ["│ Warning: Deprecated attribute"]

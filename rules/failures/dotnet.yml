@@ -1,0 +1,53 @@
+failures:
+  - id: msbuild-error
+    reason: The form that the C#, F# and Visual C++ compilers, the linker and NuGet all use.
+    rank: 1
+    match: '^ *(?:\d+>)?(?P<file>[^\s(][^(]*?)(?:\((?P<line>\d+)[\d,]*\))? ?: (?:fatal |Command line )?error (?P<type>[A-Z]+\d+): (?P<message>.+?)(?: \[[^\]]+proj[^\]]*\])?$'
+    unless: 'error (?:TS\d+|MSB(?:3073|6006|8066)|LNK1120|U1077|C2220):'
+    examples:
+      match:
+        - "Cart.cs(1,47): error CS0103: The name 'rate' does not exist in the current context [Shop.csproj]"
+        - 'D:\a\shop\cart.cpp(12,5): error C2065: ''rate'': undeclared identifier'
+        - "main.obj : error LNK2019: unresolved external symbol rate referenced in function main"
+      ignore: ["Cart.cs(1,32): warning CS0168: The variable 'unused' is declared but never used"]
+
+  - id: msvc-warning-as-error
+    reason: Visual C++ says that a warning is an error, and then gives the warning.
+    match: '^ *(?:\d+>)?(?P<file>[^\s(][^(]*?)\((?P<line>\d+)[\d,]*\) ?: error C2220: '
+    context:
+      - {after: ': warning (?P<type>C\d+): (?P<message>.+?)(?: \[[^\]]+proj\])?$', within: 5}
+    examples:
+      match: ["cart.cpp(3): error C2220: the following warning is treated as an error"]
+      ignore: ["cart.cpp(3): warning C4101: 'rate': unreferenced local variable"]
+
+  - id: dotnet-test
+    reason: dotnet test gives the message and the trace under a failing test's name.
+    kind: test
+    rank: 1
+    match: '^ *(?:Failed|X) (?P<test>(?P<name>[\w.+]+).*?) \[(?:< )?\d[\w ]*s\]$|^Failed +(?P<test2>\w+\.[\w.]+.*)'
+    context:
+      - {after: '^ *Error Message:', within: 2, required: true}
+      - {after: '^ {3,}(?P<message>\S.*)', within: 3}
+      - {after: '^ +at .* in (?P<file>.+):line (?P<line>\d+)', within: 40}
+    detail: '^(?: {3}|  (?:Error Message|Stack Trace):|Expected|Actual|---)'
+    reproduce: dotnet test --filter {name}
+    examples:
+      match: ["  Failed Shop.CartTests.AddsUp [12 ms]\n  Error Message:\n   Assert.Equal() Failure"]
+      ignore: ["  Failed to restore Shop.csproj (in 216 ms)."]
+
+  - id: xunit-test
+    reason: xUnit names a failing test as it happens.
+    kind: test
+    match: '^(?:\[xUnit\.net [\d:.]+\])? +(?P<test>(?P<name>\w+\.[\w.+]+).*) \[FAIL\]$'
+    reproduce: dotnet test --filter {name}
+    examples:
+      match: ["[xUnit.net 00:00:00.51]     Shop.CartTests.AddsUp [FAIL]"]
+      ignore: ["[xUnit.net 00:00:00.51]     Shop.CartTests.AddsUp [SKIP]"]
+
+  - id: dotnet-failed
+    reason: The total is no count of failures, as it repeats for each target framework.
+    kind: wrapper
+    match: '^Build FAILED\.|^Failed! +- Failed: |^Test Run Failed\.|^ +[1-9]\d* Error\(s\)$|error (?:MSB(?:3073|6006|8066)|LNK1120|U1077):|^ +Failed to restore \S+proj'
+    examples:
+      match: ["Build FAILED.", "Failed!  - Failed:     1, Passed:     4, Skipped:     0, Total:     5"]
+      ignore: ["    0 Error(s)"]

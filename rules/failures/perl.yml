@@ -1,0 +1,31 @@
+failures:
+  - id: perl-test
+    reason: Test::More names a failed assertion, if it has a name, and its place.
+    kind: test
+    rank: 1
+    match: '^ *#\s+Failed test (?:''(?P<name>.*)''|at (?P<file>\S+) line (?P<line>\d+)\.)$'
+    context:
+      - {after: '^ *#\s+at (?P<file>\S+) line (?P<line>\d+)', within: 1}
+      - {after: '^ *#\s+(?P<message>(?:got|Error):.+)', within: 3}
+    detail: '^ *#  '
+    test: '{file} {name}'
+    reproduce: prove -l {file}
+    examples:
+      match: ["#   Failed test 'adds up'\n#   at t/cart.t line 2."]
+      ignore: ["#   Failed (TODO) test 'adds up'"]
+
+  - id: perl-compile-error
+    reason: Perl could not compile or load a file.
+    match: '^(?P<message>(?:Can''t locate \S+ in @INC|Global symbol ".*" requires explicit|syntax error at \S+ line))|^(?P<message2>Can''t (?:locate object|call) method .*) at (?P<file>\S+) line (?P<line>\d+)'
+    detail: '^(?:BEGIN failed|Compilation failed in require)'
+    examples:
+      match: ["Can't locate Rates.pm in @INC (you may need to install the Rates module)"]
+      ignore: ["Use of uninitialized value $rate at lib/Cart.pm line 3."]
+
+  - id: prove-failed
+    reason: The harness repeats that a file failed.
+    kind: wrapper
+    match: '^Result: FAIL$|^Dubious, test returned|^Failed \d+/\d+ (?:subtests|test programs)|^# Looks like you failed'
+    examples:
+      match: ["Result: FAIL"]
+      ignore: ["Result: PASS"]

@@ -1,0 +1,108 @@
+# The system's package managers, git, and shell scripts.
+failures:
+  - id: apt-summary
+    reason: apt sums up the errors above.
+    kind: wrapper
+    match: &apt-wrapper '^ *E: (?:Unable to fetch some archives|Some index files failed|Unable to lock (?:the administration )?directory|Sub-process \S+ returned an error|Couldn''t find any package by)'
+    examples:
+      match: ["E: Unable to fetch some archives, maybe run apt-get update or try with --fix-missing?"]
+      ignore: ["E: Unable to locate package libzz-dev"]
+
+  - id: apt-error
+    reason: apt marks its errors with E.
+    match: '^ *E: (?P<message>(?:Failed to|Unable to|Could not|Package ''|The repository|Version ''|Release |Repository ''|Unmet dep|Held packages|There (?:are|were)|dpkg was|Malformed|Conflicting).*)'
+    unless: *apt-wrapper
+    context:
+      - {before: '^ *(?P<more>\S+ : (?:Depends|Breaks|Conflicts): .+)', within: 10}
+    detail: '^ +(?:Hashes of|- [A-Z]|Last modification|Release file created)'
+    examples:
+      match: ["E: Unable to locate package libzz-dev"]
+      ignore: ["E: Some index files failed to download. They have been ignored, or old ones used instead."]
+
+  - id: dpkg-error
+    reason: dpkg names the package, and explains below.
+    match: '^dpkg: error processing (?P<message>.+):$'
+    context:
+      - {after: '^ (?P<more>\S.*)', within: 1}
+    detail: '^ '
+    examples:
+      match: ["dpkg: error processing package shop (--configure):"]
+      ignore: ["dpkg: warning: downgrading shop from 2.0 to 1.0"]
+
+  - id: apk-index-unread
+    reason: When apk cannot read an index, it warns, and then finds no package.
+    match: '^ *(?:WARNING|ERROR): (?P<message>.*https?://.*(?:temporary error|network error|DNS: transient).*)'
+    context:
+      - {after: '^ *ERROR: (?:unable to select packages|unsatisfiable constraints)|errors?; \d+ distinct', within: 5, required: true}
+    examples:
+      match: ["WARNING: fetching https://example.org/main: temporary error (try again later)\nERROR: unable to select packages:"]
+      ignore: ["WARNING: fetching https://example.org/main: temporary error (try again later)\nOK: 9 MiB in 15 packages"]
+
+  - id: apk-unsatisfiable
+    reason: apk lists the packages that it could not find.
+    kind: follow-on
+    follows: [apk-index-unread]
+    match: '^ *ERROR: (?:unable to select packages|unsatisfiable constraints):'
+    context:
+      - {after: '^ +(?P<message>\S.*):$', within: 1}
+    detail: '^  '
+    examples:
+      match: ["ERROR: unable to select packages:\n  bsah (no such package):"]
+      ignore: ["OK: 9 MiB in 15 packages"]
+
+  - id: choco-feed-unread
+    reason: When Chocolatey cannot read its feed, it says so, and then finds no package.
+    match: '^ *(?P<message>(?:Failed to fetch results from V2 feed|Error retrieving packages from source) .*)'
+    detail: '^ '
+    examples:
+      match: [" Failed to fetch results from V2 feed at 'https://example.org/api/v2/Packages()' with following message : timeout"]
+      ignore: ["Chocolatey installed 1/1 packages."]
+
+  - id: choco-not-installed
+    reason: Chocolatey could not find or install a package.
+    kind: follow-on
+    follows: [choco-feed-unread]
+    match: '(?P<message>\S+ not installed\. (?:The package was not found|An error occurred).*)'
+    examples:
+      match: ["nijna not installed. The package was not found with the source(s) listed."]
+      ignore: ["ninja v1.12.0 already installed."]
+
+  - id: git-transfer
+    reason: One broken transfer gives several lines.
+    kind: symptom
+    rank: 3
+    match: '^ *(?:Error: )?error: (?P<message>RPC failed; .+)'
+    detail: '^ *(?:Error: )?(?:error: \d+ bytes|(?:fetch|send)-pack: |fatal: (?:early EOF|.*index-pack|[Tt]he remote end|expected |error reading section))'
+    examples:
+      match: ["error: RPC failed; curl 18 transfer closed with outstanding read data remaining"]
+      ignore: ["error: pathspec 'nope' did not match any file(s) known to git"]
+
+  - id: git-error
+    reason: Builds often ask git something, and go on when it fails.
+    kind: symptom
+    rank: 2
+    match: '^ *(?:Error: )?(?:fatal: (?P<message>.+)|error: (?P<message2>(?:pathspec |failed to push|patch failed|Your local changes|could not apply).*))'
+    unless: 'fatal: (?:\[|No names found|no tag exactly|not a git repository)'
+    context:
+      - {before: '^(?P<more>(?:remote: (?:Permission|Repository|Invalid|error)| ! \[|ssh: |\S+: Permission denied).*)', within: 4}
+    detail: '^(?:[\w.-]+(?:\[\d+: [^\]]+\])?: (?:errno=|Temporary failure|Name or service)|Please make sure|and the repository|hint: )'
+    examples:
+      match: ["fatal: couldn't find remote ref refs/heads/nope"]
+      ignore: ["fatal: No names found, cannot describe anything."]
+
+  - id: git-conflict
+    reason: A merge, rebase or cherry-pick met a conflict.
+    match: '^CONFLICT \((?P<type>[^)]+)\): (?P<message>Merge conflict in (?P<file>.+)|.+)'
+    examples:
+      match: ["CONFLICT (content): Merge conflict in cart.txt"]
+      ignore: ["Auto-merging cart.txt"]
+
+  - id: shellcheck-problem
+    reason: ShellCheck points at the problem under the quoted line.
+    match: '^ *\^-*\^? (?P<type>SC\d+)(?: \(\w+\))?: (?P<message>.+)'
+    context:
+      - {before: '^In (?P<file>.+) line (?P<line>\d+):$', within: 10, required: true}
+    reproduce: shellcheck {file}
+    examples:
+      match: ["In deploy.sh line 2:\nrm $1\n   ^-- SC2086 (info): Double quote to prevent globbing."]
+      ignore: ["  https://example.org/wiki/SC2086 -- Double quote to prevent globbing"]

@@ -1,17 +1,35 @@
 """Which tests share an issue, and what an issue needs next."""
 
-import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 
-from bot.model.tracker import Health, Ticket, TrackedTest
+from bot.model.digest import digest
+from bot.model.repo import Issue
+from bot.model.tracker import Health, Ticket, TicketState, TrackedTest
 
 MANY = 5
 PROGRESS_STEPS = 10
 
 
-def by_cause(ailing: Sequence[TrackedTest]) -> list[list[TrackedTest]]:
+def placements(
+    unfiled: Sequence[TrackedTest], filed: Sequence[tuple[Ticket, Sequence[TrackedTest]]]
+) -> Iterator[tuple[list[TrackedTest], Ticket | None]]:
+    """The tests without an issue in groups, each with the issue of its cause if there is one."""
+    tickets = {
+        test.id: ticket
+        for ticket, members in filed
+        for test in members
+        if ticket.state in (TicketState.OPEN, TicketState.DECLINED)
+    }
+    kin = [test for _, members in filed for test in members if test.id in tickets]
+    for group in _by_cause([*unfiled, *(test for test in kin if test.standing.state.ailing)]):
+        if new := [test for test in group if test.id not in tickets]:
+            yield new, next((tickets[test.id] for test in group if test.id in tickets), None)
+
+
+def _by_cause(ailing: Sequence[TrackedTest]) -> list[list[TrackedTest]]:
     """The tests in groups that get one issue each, keeping their order.
 
     Two tests share a cause if they began to fail on one commit with one error. For many, either
@@ -29,6 +47,32 @@ def by_cause(ailing: Sequence[TrackedTest]) -> list[list[TrackedTest]]:
         else:
             groups[cause, commit].append(test)
     return list(groups.values())
+
+
+def state_of(ticket: Ticket, issue: Issue | None) -> TicketState:
+    if issue is None:
+        return TicketState.DELETED
+    if issue.number != ticket.number:
+        return TicketState.DECLINED  # GitHub redirected to the repository that it was moved to.
+    if issue.open:
+        return TicketState.OPEN
+    declined = issue.state_reason in ("not_planned", "duplicate")
+    return TicketState.DECLINED if declined else TicketState.CLOSED
+
+
+def ticket_for(ticket: Ticket, issue: Issue) -> Ticket:
+    numbered = replace(ticket, number=issue.number, url=issue.url)
+    return replace(numbered, state=state_of(numbered, issue))
+
+
+def told(ticket: Ticket, members: Sequence[TrackedTest]) -> Ticket:
+    """The ticket, once its issue says what is known of these tests."""
+    return replace(
+        ticket,
+        stamp=stamp(members),
+        seen_until=last_failure(members),
+        may_close=not is_over(members),
+    )
 
 
 def leader(ticket: Ticket, members: Sequence[TrackedTest]) -> TrackedTest:
@@ -71,7 +115,7 @@ def stamp(members: Sequence[TrackedTest]) -> str:
         )
         for test in members
     ]
-    return hashlib.sha256(repr(sorted(facts)).encode()).hexdigest()[:16]
+    return digest(sorted(facts))
 
 
 def _is_broken(test: TrackedTest) -> bool:

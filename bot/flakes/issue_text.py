@@ -71,7 +71,8 @@ def _paragraphs(subject: Subject, detail: _Detail) -> Iterator[str]:
     yield "#### Failing commits"
     yield _bullets(
         [
-            f"{seen.sha} {'FLAKY' if seen.retried else 'FAILED'} {markdown.link(seen.job, seen.url)}"
+            f"{seen.sha} {'FLAKY' if seen.retried else 'FAILED'} "
+            + markdown.link(seen.job, seen.url)
             for seen in dossier.casebook.sightings
         ],
         detail,

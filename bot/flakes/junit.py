@@ -24,6 +24,8 @@ class JUnitReport:
     results: Results
     passed: frozenset[str]
     """The keys of the watched tests that passed."""
+    seconds: int
+    """What its tests took together."""
     digest: str
     """Of the XML alone, so it is the same however the files were packed."""
 
@@ -58,6 +60,7 @@ class _Tally:
         self._watched_leaves = watched_leaves
         self._cases = self._passed = self._skipped = 0
         self._unlisted_failed = self._unlisted_flaky = 0
+        self._seconds = 0.0
         self._faulty: dict[str, Case] = {}
         self._passed_keys: set[str] = set()
         self._unlisted_keys: set[str] = set()
@@ -76,6 +79,7 @@ class _Tally:
         self._cases += 1
         if self._cases > CASE_LIMIT:
             raise BadReport(f"the report has over {CASE_LIMIT:,} tests")
+        self._seconds += case.seconds
         earlier = self._faulty.get(name)
         if not name or (case.skipped and not case.fault):
             self._skipped += 1
@@ -114,7 +118,9 @@ class _Tally:
             retried=tuple(retried),
         )
         passed = frozenset(self._passed_keys - self._unlisted_keys)
-        return JUnitReport(results=results, passed=passed, digest=digest)
+        return JUnitReport(
+            results=results, passed=passed, seconds=round(self._seconds), digest=digest
+        )
 
 
 def _keep_worst(worst: list[Case], case: Case) -> None:

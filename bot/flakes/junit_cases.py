@@ -12,6 +12,7 @@ from bot.flakes.junit_xml import Case, Fault
 from bot.model.failure import Failure
 from bot.rulebook.book import load_rulebook
 
+JUNIT_RULE = "junit"
 LINE_LIMIT = 300
 FIRST_LINES, LAST_LINES = 12, 28
 
@@ -77,7 +78,7 @@ def failure_of(test: str, case: Case, fault: Fault) -> Failure:
         message=brief,
         file=defining_file(test) or without_workspace(redact(case.file[:NAME_LIMIT])) or None,
         reproduce=_reproduce(test, case),
-        rule="junit",
+        rule=JUNIT_RULE,
     )
 
 

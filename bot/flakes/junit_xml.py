@@ -4,6 +4,8 @@ It drives expat directly: libraries that build elements hold each one's whole te
 captured output can be hundreds of megabytes.
 """
 
+import re
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from xml.parsers import expat
@@ -12,8 +14,10 @@ DEPTH_LIMIT = 50
 TAG_LIMIT = 8 * 2**20
 ELEMENT_LIMIT = 5_000_000
 VOCABULARY_LIMIT = 100_000
+CPU_LIMIT = 60
 KEPT_AT_EACH_END = 8_000
 
+_DURATION = re.compile(r"[0-9]{1,6}(?:\.[0-9]{1,20})?")
 _FAILED = frozenset({"failure", "error"})
 _RETRIED = frozenset({"flakyFailure", "flakyError"})
 _OUTPUT = frozenset({"system-out", "system-err"})
@@ -65,6 +69,7 @@ class Case:
     classname: str
     name: str
     file: str
+    seconds: float
     has_status: bool
     skipped: bool
     fault: Fault | None = None
@@ -73,10 +78,11 @@ class Case:
 
 
 class CaseReader:
-    """Reads any number of files, under one limit on their elements."""
+    """Reads any number of files, under limits that they share."""
 
     def __init__(self) -> None:
         self._elements = 0
+        self._deadline = time.thread_time() + CPU_LIMIT
 
     def read(self, chunks: Iterable[bytes], emit: Callable[[Case], None]) -> None:
         """A suite's output comes after its cases, so a `Fault` is whole only once this returns."""
@@ -99,11 +105,17 @@ class CaseReader:
                     raise BadReport("it has too many kinds of element and attribute")
                 if self._elements + document.elements > ELEMENT_LIMIT:
                     raise BadReport(f"the report has over {ELEMENT_LIMIT:,} elements")
+                if time.thread_time() > self._deadline:
+                    raise BadReport(f"the report takes over {CPU_LIMIT} s to read")
             parser.Parse(b"", True)
         except (expat.ExpatError, LookupError, ValueError) as error:  # The last two: encodings.
             kind = BadReport if document.elements else NotJUnit
             raise kind(f"it is not well-formed XML ({error})") from None
         self._elements += document.elements
+
+
+def _seconds(text: str) -> float:
+    return float(text) if _DURATION.fullmatch(text) else 0.0
 
 
 class _Document:
@@ -140,6 +152,7 @@ class _Document:
                 attributes.get("classname", "").strip(),
                 attributes.get("name", "").strip(),
                 attributes.get("file", ""),
+                _seconds(attributes.get("time", "")),
                 "status" in attributes,
                 attributes.get("status") in _NOT_RUN,
             )

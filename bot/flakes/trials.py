@@ -8,9 +8,10 @@ from enum import StrEnum
 
 from bot.flakes.identity import key_of, keys_match
 from bot.flakes.junit import FAILURES_KEPT, JUnitReport
+from bot.flakes.junit_cases import JUNIT_RULE
 from bot.model.artifacts import Results
-from bot.model.failure import Failure
-from bot.model.jobs import Job, Outcome, Run, Stop
+from bot.model.failure import Diagnosis, Failure
+from bot.model.jobs import Job, Outcome, Stop, without_shard
 from bot.model.tracker import Platform, Sighting
 from bot.rulebook.flaky_rule import FlakyRule
 
@@ -33,11 +34,14 @@ class Strike:
     """A test's failure."""
 
     name: str
-    from_junit: bool
     failure: Failure
     sighting: Sighting
     seconds: int = 0
     """Its share of the failed job's time."""
+
+    @property
+    def from_junit(self) -> bool:
+        return self.failure.rule == JUNIT_RULE
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,10 +72,10 @@ def outage_test(rules: Sequence[FlakyRule], now: datetime) -> IsOutage:
 
 
 def trials_of_run(
-    run: Run,
     jobs: Sequence[Job],
     reports: Mapping[int, Sequence[JUnitReport]],
     *,
+    created_at: datetime,
     all_read: bool,
     release: str,
     is_outage: IsOutage,
@@ -82,7 +86,8 @@ def trials_of_run(
         if job.outcome is not Outcome.SKIPPED:
             by_key[job.key].append(job)
     # Runs are timed to the second; their ids order those of the same second.
-    at = run.created_at + timedelta(microseconds=run.id % 1_000_000)
+    run_id = jobs[0].run_id
+    at = created_at + timedelta(microseconds=run_id % 1_000_000)
     for key, executions in by_key.items():
         rests: dict[str, Rest] = {}
         for attempt in sorted({job.attempt for job in executions}):
@@ -96,9 +101,9 @@ def trials_of_run(
             rest = max(rests.values(), key=list(Rest).index)
             read = [report for job in shards for report in reports.get(job.id, ())]
             yield Trial(
-                key=f"run {run.id} {attempt}",
+                key=f"run {run_id} {attempt}",
                 platform=Platform(key, release),
-                sha=run.sha,
+                sha=jobs[0].sha,
                 at=at,
                 ran_at=max(job.completed_at or job.started_at for job in shards),
                 rest=rest if len(strikes) <= FAILURES_KEPT else Rest.UNKNOWN,
@@ -109,14 +114,14 @@ def trials_of_run(
 
 
 def trial_of_upload(
-    report: JUnitReport, platform: Platform, seen: Sighting, seconds: int, is_outage: IsOutage
+    report: JUnitReport, release: str, seen: Sighting, is_outage: IsOutage
 ) -> Trial:
-    strikes = _strikes(report.results, seen, from_junit=True)
-    kept, whole = _without_outages(strikes, seconds, is_outage)
+    strikes = _strikes(report.results, seen)
+    kept, whole = _without_outages(strikes, report.seconds, is_outage)
     whole = whole and _is_whole(report.results)
     return Trial(
         key=f"upload {seen.sha} {seen.job} {seen.url} {report.digest}",
-        platform=platform,
+        platform=Platform(without_shard(seen.job), release),
         sha=seen.sha,
         at=seen.at,
         ran_at=seen.at,
@@ -127,7 +132,23 @@ def trial_of_upload(
     )
 
 
-def unnamed_in(known: Sequence[Failure], found: Sequence[Failure]) -> list[Failure]:
+def with_results(job: Job, results: Results, rules_version: str) -> Job:
+    """Add the failures that the log hides. A pull request writes its own artifacts, so they
+    take none away, and cannot make up for a log that shows nothing."""
+    hidden = _unnamed_in(job.failures, results.failures)
+    if not hidden or not job.reading:
+        return job
+    known = job.diagnosis or Diagnosis(rules_version=rules_version)
+    diagnosis = replace(
+        known,
+        failures=(*hidden, *known.failures),
+        unread=known.unread + results.failed - len(results.failures),
+        cut=known.cut or not known.failures,
+    )
+    return replace(job, reading=replace(job.reading, diagnosis=diagnosis))
+
+
+def _unnamed_in(known: Sequence[Failure], found: Sequence[Failure]) -> list[Failure]:
     """Those of JUnit's failures whose test the log does not name."""
     keys = {key_of(failure.test) for failure in known if failure.test}
     return [
@@ -149,12 +170,12 @@ def _of_job(
     ended = job.completed_at or job.started_at
     seen = Sighting(sha=job.sha, job=job.full_name, url=job.log_url, at=ended)
     logged = Results(failures=job.failures, retried=job.diagnosis.retried if job.diagnosis else ())
-    strikes = _strikes(logged, seen, from_junit=False)
+    strikes = _strikes(logged, seen)
     for report in reports:
         results = report.results
         if not job.failed:  # Whatever failed in a green job was retried, or is allowed to fail.
             results = Results(retried=results.retried)
-        strikes += _strikes(results, seen, from_junit=True)
+        strikes += _strikes(results, seen)
     kept, whole = _without_outages(strikes, seconds_of(job), is_outage)
     if job.outcome is Outcome.PASSED:
         return kept, Rest.PASSED if whole else Rest.UNKNOWN
@@ -163,9 +184,9 @@ def _of_job(
     return kept, Rest.IMPLIED if whole and only_tests and read_whole else Rest.UNKNOWN
 
 
-def _strikes(results: Results, seen: Sighting, *, from_junit: bool) -> list[Strike]:
+def _strikes(results: Results, seen: Sighting) -> list[Strike]:
     return [
-        Strike(name=failure.test, from_junit=from_junit, failure=failure, sighting=sighting)
+        Strike(name=failure.test, failure=failure, sighting=sighting)
         for failures, sighting in (
             (results.failures, seen),
             (results.retried, replace(seen, retried=True)),
@@ -181,7 +202,7 @@ def _without_outages(
     """The strikes that count, each with its cost, and whether that is all of them."""
     out = [strike.failure for strike in strikes if is_outage(strike.sighting.job, strike.failure)]
     # The log and JUnit may tell of the same failure, and only one of them show the outage.
-    left = {id(failure) for failure in unnamed_in(out, [strike.failure for strike in strikes])}
+    left = {id(failure) for failure in _unnamed_in(out, [strike.failure for strike in strikes])}
     kept = [strike for strike in strikes if id(strike.failure) in left]
     fatal = [strike for strike in kept if not strike.sighting.retried]
     tests = max(

@@ -47,6 +47,14 @@ async def labelled_issues(api: RepoApi, label: str) -> list[Issue]:
     return [payloads.issue_from(data) for data in listed if "pull_request" not in data]
 
 
+async def issues_by(api: RepoApi, login: str) -> list[Issue]:
+    """Their last hundred."""
+    listed = await api.pages(
+        "/issues{?state,creator,per_page}", None, 100, state="all", creator=login
+    )
+    return [payloads.issue_from(data) for data in listed]
+
+
 async def newest_issues(api: RepoApi) -> list[Issue]:
     """The last hundred, with the pull requests among them, which share their numbering."""
     listed = await api.get("/issues?state=all&sort=created&direction=desc&per_page=100")

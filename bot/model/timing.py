@@ -52,3 +52,8 @@ class Timing:
     outage_probe_patience: float = 7200.0
     """How long a probe may run before another starts."""
     outage_release_spacing: float = 20.0
+    issue_edit_spacing: float = 30.0
+    """The steady pace of a repository's edits to flaky-test issues, after a burst."""
+    issue_cap_wait: float = 3600.0
+    """Before issues that the daily cap held back are tried again."""
+    disabled_tests_lifetime: float = 60.0

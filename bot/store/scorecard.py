@@ -1,6 +1,5 @@
 """The verdicts that were given, their grades, and running counts of both."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
@@ -10,10 +9,11 @@ from pydantic import TypeAdapter
 from sqlalchemy import func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from bot.model.digest import digest
 from bot.model.report import Basis
 from bot.model.scorecard import Call, Grade, Score, Scorecard
 from bot.store.database import Database
-from bot.store.tables import pulls
+from bot.store.tables import commits, pulls
 from bot.store.tracker_tables import calls, scores
 from bot.store.upsert import upsert
 
@@ -94,6 +94,21 @@ async def merged_calls(db: Database, repo_id: int, signatures: Collection[str]) 
         ]
 
 
+async def commits_around(
+    db: Database, repo_id: int, branch: str, sha: str, count: int
+) -> tuple[list[str], list[str]]:
+    """The trunk commits before this one, and those from it on; each the nearest first."""
+    on_branch = (commits.c.repo_id == repo_id) & (commits.c.branch == branch)
+    at, near = commits.c.first_run_at, select(commits.c.sha).where(on_branch).limit(count)
+    async with db.read() as conn:
+        pivot = await conn.scalar(select(at).where(on_branch, commits.c.sha == sha))
+        if pivot is None:
+            return [], []
+        earlier = await conn.scalars(near.where(at < pivot).order_by(at.desc()))
+        later = await conn.scalars(near.where(at >= pivot, commits.c.sha != sha).order_by(at))
+        return list(earlier), [sha, *later]
+
+
 async def _calls_of(conn: AsyncConnection, repo_id: int, number: int) -> list[Call]:
     query = select(calls.c.document).where(calls.c.repo_id == repo_id, calls.c.number == number)
     return [_CALL.validate_json(document) for document in await conn.scalars(query)]
@@ -101,7 +116,7 @@ async def _calls_of(conn: AsyncConnection, repo_id: int, number: int) -> list[Ca
 
 def _row(call: Call) -> dict[str, object]:
     return {
-        "key": hashlib.sha256(ascii(call.key).encode()).hexdigest()[:32],
+        "key": digest(call.key),
         "sha": call.sha,
         "signature": call.signature,
         "rule": call.rule,

@@ -1,6 +1,5 @@
 """Counts trials into the tests' histories, each once."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -14,6 +13,7 @@ from bot.flakes.identity import key_of, leaf_of
 from bot.flakes.ledger import Ledger, PastTrial, Record
 from bot.flakes.state import assess
 from bot.flakes.trials import Rest, Trial
+from bot.model.digest import digest
 from bot.model.tracker import Health, Platform
 from bot.rulebook.tracker_settings import TrackerSettings
 from bot.store.database import Database
@@ -70,18 +70,14 @@ async def record_trials(
     return len(new)
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
-
-
 def _platform_key(platform: Platform) -> str:
-    return _digest(platform.job, platform.release)
+    return digest(platform.job, platform.release)
 
 
 def _trial_row(repo_id: int, trial: Trial) -> dict[str, object]:
     return {
         "repo_id": repo_id,
-        "key": _digest(trial.key, _platform_key(trial.platform)),
+        "key": digest(trial.key, _platform_key(trial.platform)),
         "platform": _platform_key(trial.platform),
         "sha": trial.sha,
         "at": trial.at,
@@ -95,7 +91,7 @@ async def _uncounted(conn: AsyncConnection, repo_id: int, given: Sequence[Trial]
     query = select(trials.c.key, trials.c.at).where(
         trials.c.repo_id == repo_id, trials.c.sha == given[0].sha
     )
-    counted = {key: at for key, at in await conn.execute(query)}
+    counted = {row.key: row.at for row in await conn.execute(query)}
     at = min(counted.values(), default=given[0].at)
     return [
         replace(trial, at=at) for trial in given if _trial_row(repo_id, trial)["key"] not in counted

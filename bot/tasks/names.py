@@ -1,5 +1,6 @@
 """The tasks that can be queued. `bot.tasks.registry` maps their names to what runs them."""
 
+from bot.model.jobs import Run
 from bot.model.queue import Priority, Task
 from bot.model.repo import Repo
 
@@ -60,3 +61,14 @@ def installation_task(installation_id: int) -> Task:
         subject=str(installation_id),
         priority=Priority.COMMAND,
     )
+
+
+def track_run_task(repo: Repo, run: Run) -> Task:
+    created_at = run.created_at.isoformat()
+    return repo_task(
+        "track_run", repo, Priority.HISTORY, run.id, attempt=run.attempt, created_at=created_at
+    )
+
+
+def track_issues_task(repo: Repo, **changed: int) -> Task:
+    return repo_task("track_issues", repo, Priority.HISTORY, "", **changed)

@@ -16,6 +16,8 @@ from bot.tasks.rules import reload_rules
 from bot.tasks.services import Services
 from bot.tasks.sweep import sweep, sweep_repo
 from bot.tasks.switches import reload_switches
+from bot.tasks.track_issues import track_issues
+from bot.tasks.track_run import track_run
 from bot.tasks.triage import triage
 from bot.tasks.trunk import record_commit
 
@@ -41,6 +43,8 @@ HANDLERS: dict[str, Handler] = {
     "rules": in_repo(reload_rules),
     "switches": in_repo(reload_switches),
     "backfill": in_repo(backfill),
+    "track_run": in_repo(track_run),
+    "track_issues": in_repo(track_issues),
     "installation": sync_installation,
     "installations": sync_installations,
     "repo": sync_repo,

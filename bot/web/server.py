@@ -7,11 +7,12 @@ from aiohttp import web
 
 from bot.settings import Settings, SettingsError
 from bot.tasks.services import Services
-from bot.web import health, site, webhook
+from bot.web import health, site, tracker, webhook
 from bot.web.keys import SERVICES, SETTINGS, WORKER_IS_HEALTHY
 
 ROUTES = [
     webhook.routes,
+    tracker.routes,
 ]
 LONGEST_SHUTDOWN = 5
 

@@ -1,0 +1,83 @@
+"""Looking for a test's issue before filing one. A listing may lag, or wrongly be empty."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.flakes.issue_frame import is_signed_for, signature, signed_key
+from bot.github.errors import Unavailable
+from bot.github.tracker_api import get_issue, issues_by, labelled_issues, newest_issues
+from bot.model.repo import Issue, Repo
+from bot.model.tracker import Ticket
+from bot.store.tickets import highest_number
+from bot.tasks.remembered import is_writer
+from bot.tasks.services import Services
+from bot.verdict.switches import has_label
+
+# Discussions and deleted issues leave gaps in the numbering.
+GAP_THAT_ENDS = 5
+MOST_PROBES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    signed: dict[str | None, list[Issue]]
+    """The tracker's issues, and Ray's, by the key of their test; the open and the new first."""
+    highest: int
+
+
+async def survey(services: Services, repo: Repo, label: str) -> Survey:
+    api = services.api(repo)
+    labelled, newest = await labelled_issues(api, label), await newest_issues(api)
+    highest = await highest_number(services.db, repo.id)
+    if not labelled and not newest and await get_issue(api, highest or 1):
+        raise Unavailable(0, "GitHub listed no issues, although there are some")
+    if not labelled and newest:
+        labelled = await labelled_issues(api, label)  # The whole answer rests on it, so ask twice.
+    issues = {
+        issue.number: issue
+        for issue in (*labelled, *newest)
+        if has_label(issue, label.lower()) and "/pull/" not in issue.url
+    }
+    signed: dict[str | None, list[Issue]] = {}
+    for issue in sorted(issues.values(), key=lambda one: (one.open, one.number), reverse=True):
+        signed.setdefault(signed_key(issue.body), []).append(issue)
+    return Survey(signed, max([highest, *(issue.number for issue in newest)]))
+
+
+async def adoptable(
+    services: Services, repo: Repo, found: Survey, names: Sequence[str]
+) -> tuple[str, Issue] | None:
+    """Not a stranger's issue: a template can label it, and closing it would silence the test."""
+    for name in names:
+        for issue in found.signed.get(signed_key(signature(name)), ()):
+            if issue.author.endswith("[bot]") or await is_writer(services, repo, issue.author):
+                return name, issue
+    return None
+
+
+async def lost_issue(services: Services, repo: Repo, ticket: Ticket) -> Issue | None:
+    """The issue that an unanswered request created, if it did.
+
+    Asking for an issue by its number does not lag, so the numbers past the listing are tried.
+    """
+    api, own = services.api(repo), f"{await services.github.slug()}[bot]"
+
+    def is_it(issue: Issue) -> bool:
+        is_ours = issue.number > ticket.filed_after and issue.author == own
+        return is_ours and is_signed_for(issue.body, ticket.subject)
+
+    listed = await issues_by(api, own)
+    if found := next(filter(is_it, listed), None):
+        return found
+    number, gap = ticket.filed_after, 0
+    for _ in range(MOST_PROBES):
+        number += 1
+        issue = await get_issue(api, number)
+        if issue and is_it(issue):
+            return issue
+        gap = 0 if issue else gap + 1
+        if gap == GAP_THAT_ENDS:
+            return None
+    if not listed and not await newest_issues(api):
+        raise Unavailable(0, "GitHub listed no issues, although there are some")
+    return None

@@ -1,0 +1,123 @@
+"""Where triage meets the flaky-test tracker and the scorecard."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from bot.flakes import grading
+from bot.flakes.attribution import maker
+from bot.flakes.trials import with_results
+from bot.github.errors import Unavailable
+from bot.model.events import IssueChanged
+from bot.model.jobs import Job, Origin, Outcome, Run
+from bot.model.repo import Repo
+from bot.model.report import Evidence, Finding, Report, Verdict
+from bot.model.scorecard import Score
+from bot.model.tracker import TrackedTest
+from bot.rulebook.book import load_rulebook
+from bot.store import memos
+from bot.store.jobs import jobs_of_runs
+from bot.store.pull_hits import add_hits, tests_named
+from bot.store.rule_files import rules_in_force
+from bot.store.scorecard import revise_calls, scorecard
+from bot.store.tickets import ticket_numbered
+from bot.tasks.artifacts import read_artifact, reports_of
+from bot.tasks.names import track_issues_task, track_run_task
+from bot.tasks.services import Services
+from bot.verdict.switches import DISABLED_LABEL
+
+ARTIFACTS_PER_JOB = 3
+DISABLED_TESTS = "disabled-tests"
+"""The memo that the route of that name answers from."""
+
+
+async def on_run_recorded(services: Services, repo: Repo, run: Run, jobs: Sequence[Job]) -> None:
+    if any(job.outcome is Outcome.PENDING or job.log_is_late for job in jobs):
+        return  # It is announced again when it is whole.
+    if any(job.origin is Origin.TRUNK or (job.failed and job.pull_number) for job in jobs):
+        await services.queue.enqueue(track_run_task(repo, run))
+
+
+async def on_issue_changed(services: Services, event: IssueChanged) -> None:
+    if DISABLED_LABEL in map(str.lower, event.labels):
+        await memos.remember(services.db, event.repo.id, DISABLED_TESTS, None, services.now())
+    if await ticket_numbered(services.db, event.repo.id, event.number):
+        await services.queue.enqueue(track_issues_task(event.repo, changed=event.number))
+
+
+async def with_artifact_failures(services: Services, repo: Repo, job: Job) -> Job:
+    """The job, with the failures that its JUnit reports name and its log does not."""
+    if job.log_is_late:
+        return job
+    jobs = await jobs_of_runs(services.db, repo.id, [job.run_id]) or [job]
+    try:
+        for artifact in (await reports_of(services, repo, jobs, [job]))[:ARTIFACTS_PER_JOB]:
+            if artifact.results is None:
+                artifact, _ = await read_artifact(services, repo, job.sha, artifact)
+            made_by = maker(artifact, jobs)
+            if artifact.results and made_by and made_by.id == job.id:
+                book = load_rulebook(await rules_in_force(services.db, repo.id))
+                job = with_results(job, artifact.results, book.version)
+    except Unavailable:
+        pass  # The log's word is enough for a comment.
+    return job
+
+
+async def annotate(services: Services, report: Report) -> Report:
+    """Record the verdicts, link tests to their issues and flag bad rules. It calls no GitHub."""
+    db, repo, number = services.db, report.repo, report.pull.number
+    if not report.verdicts and not report.recovered:
+        return report
+    await revise_calls(db, repo.id, number, partial(grading.revise, report=report), services.now())
+
+    innocent = await _innocent_failures(services, report)
+    names = {finding.failure.test for judged in report.verdicts for finding in judged.findings}
+    tests = await tests_named(db, repo.id, set(filter(None, names.union(*innocent.values()))))
+    hits = {job: {tests[n].id for n in some if n in tests} for job, some in innocent.items()}
+    is_news = await add_hits(db, repo.id, number, hits, services.now())
+    if is_news and any(test.issue for test in tests.values()):
+        await services.queue.enqueue(track_issues_task(repo))
+
+    rules = (await scorecard(db, repo.id)).rules
+    verdicts = (
+        replace(
+            judged,
+            evidence=_flagged(judged.evidence, rules),
+            findings=tuple(_annotated(finding, tests, rules) for finding in judged.findings),
+        )
+        for judged in report.verdicts
+    )
+    return replace(report, verdicts=tuple(verdicts))
+
+
+async def _innocent_failures(services: Services, report: Report) -> dict[Job, set[str]]:
+    """The tests that each job failed in through no fault of the pull request."""
+    failed = {
+        judged.job: {
+            finding.failure.test
+            for finding in judged.findings
+            if finding.failure.test
+            and finding.verdict in (Verdict.FLAKY, Verdict.BROKEN_TRUNK)
+            and not finding.evidence.outage
+        }
+        for judged in report.verdicts
+    }
+    if recovered := {job.id: job.run_id for job in report.recovered}:
+        for job in await jobs_of_runs(services.db, report.repo.id, set(recovered.values())):
+            if job.id in recovered:
+                failed[job] = {failure.test for failure in job.failures if failure.test}
+    return failed
+
+
+def _annotated(
+    finding: Finding, tests: Mapping[str, TrackedTest], rules: Mapping[str, Score]
+) -> Finding:
+    test = tests.get(finding.failure.test or "")
+    # Beside a failure that blocks, "known to be flaky" would read as an excuse.
+    excused = finding.verdict in (Verdict.FLAKY, Verdict.BROKEN_TRUNK, Verdict.UNSTABLE)
+    issue = test.issue if test and excused else None
+    return replace(finding, issue=issue, evidence=_flagged(finding.evidence, rules))
+
+
+def _flagged(evidence: Evidence, rules: Mapping[str, Score]) -> Evidence:
+    return grading.flagged(evidence, rules.get(evidence.rule or ""))

@@ -1,0 +1,213 @@
+"""Bringing a repository's flaky-test issues up to date: file, edit, close and reopen."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from bot.flakes import codeowners, filing, issue_frame
+from bot.flakes.issue_text import Subject, rewritten
+from bot.github.errors import NotFound, Refused
+from bot.github.repo_api import FileTooLarge
+from bot.github.tracker_api import create_issue, edit_issue, get_issue
+from bot.model.queue import Task
+from bot.model.repo import Issue, Repo
+from bot.model.tracker import Ticket, TicketState, TrackedTest
+from bot.rulebook.book import load_rulebook
+from bot.rulebook.tracker_settings import TrackerSettings
+from bot.store import memos, tickets
+from bot.store.dossiers import dossier
+from bot.store.rule_files import rules_in_force
+from bot.tasks.find_issue import Survey, adoptable, lost_issue, survey
+from bot.tasks.names import track_issues_task
+from bot.tasks.remembered import remembered
+from bot.tasks.services import Services
+
+log = logging.getLogger(__name__)
+
+EDITS_IN_A_BURST = 100
+_EDIT_DEBT = "tracker:edits"
+
+
+async def track_issues(services: Services, repo: Repo, task: Task) -> None:
+    settings = load_rulebook(await rules_in_force(services.db, repo.id)).settings.tracker
+    if settings.enabled:
+        clerk = _Clerk(services, repo, settings)
+        if "changed" in task.args:
+            await clerk.notice(int(task.args["changed"]))
+        await clerk.work()
+
+
+class _Clerk:
+    """Serves one pass. A repository's passes never overlap."""
+
+    def __init__(self, services: Services, repo: Repo, settings: TrackerSettings) -> None:
+        self._services, self._repo, self._settings = services, repo, settings
+        self._db, self._api = services.db, services.api(repo)
+
+    async def notice(self, number: int) -> None:
+        """Someone changed the issue. If they closed it, they knew of the failures so far."""
+        ticket = await tickets.ticket_numbered(self._db, self._repo.id, number)
+        if not ticket:
+            return
+        state = filing.state_of(ticket, await get_issue(self._api, number))
+        if state is not ticket.state:
+            members = await tickets.members_of(self._db, self._repo.id, ticket)
+            seen_until = filing.last_failure(members)
+            await self._save(replace(ticket, state=state, seen_until=seen_until, stamp=""))
+
+    async def work(self) -> None:
+        docket = await tickets.docket(self._db, self._repo.id)
+        unanswered = [ticket for ticket, _ in docket.filed if ticket.state is TicketState.FILING]
+        for ticket in unanswered:
+            await self._resolve(ticket)
+        if unanswered:
+            docket = await tickets.docket(self._db, self._repo.id)
+        if docket.unfiled:
+            await self._file_all(docket)
+            docket = await tickets.docket(self._db, self._repo.id)
+        for ticket, members in docket.filed:
+            if await self._is_due(ticket, members):
+                await self._update(ticket, members)
+
+    async def _resolve(self, ticket: Ticket) -> None:
+        if issue := await lost_issue(self._services, self._repo, ticket):
+            await self._save(filing.ticket_for(ticket, issue))
+        else:
+            await tickets.drop_ticket(self._db, self._repo.id, ticket)
+
+    async def _file_all(self, docket: tickets.Docket) -> None:
+        found: Survey | None = None
+        for group, ticket in filing.placements(docket.unfiled, docket.filed):
+            if ticket:
+                await self._save(ticket, group)
+            elif await self._may_open():
+                label, names = self._settings.labels[0], [test.name for test in group]
+                try:
+                    found = found or await survey(self._services, self._repo, label)
+                    if adopted := await adoptable(self._services, self._repo, found, names):
+                        await self._adopt(*adopted, group)
+                    else:
+                        found = replace(found, highest=await self._file(group, found.highest))
+                except (NotFound, Refused) as error:
+                    log.warning("No issue can be filed; are issues on, and writable? %s", error)
+                    return
+
+    async def _adopt(self, name: str, issue: Issue, group: Sequence[TrackedTest]) -> None:
+        known = await tickets.ticket_numbered(self._db, self._repo.id, issue.number)
+        new = filing.ticket_for(Ticket(state=TicketState.OPEN, subject=name), issue)
+        await self._save(known or new, group)
+
+    async def _file(self, group: Sequence[TrackedTest], highest: int) -> int:
+        name, settings = group[0].name, self._settings
+        ticket = Ticket(state=TicketState.FILING, subject=name, filed_after=highest)
+        body, section = await self._body(issue_frame.signature(name), ticket, group)
+        blocks = filing.blocks_release(ticket, group)
+        ticket = replace(ticket, opened_at=self._services.now(), blocker_added=blocks)
+        # Stored first, so that after a crash the issue is looked for, not filed again.
+        ticket = await self._save(replace(ticket, written=section), group)
+        title = issue_frame.title(name, len(group) - 1, self._repo.default_branch)
+        labels = [*settings.labels, *([settings.release_blocker_label] if blocks else [])]
+        try:
+            issue = await create_issue(self._api, title, body, labels)
+        except (NotFound, Refused):
+            await tickets.drop_ticket(self._db, self._repo.id, ticket)
+            raise
+        await self._save(filing.told(filing.ticket_for(ticket, issue), group))
+        return issue.number
+
+    async def _is_due(self, ticket: Ticket, members: Sequence[TrackedTest]) -> bool:
+        if ticket.state in (TicketState.CLOSED, TicketState.DELETED):
+            return filing.has_recurred(ticket, members) and await self._may_open()
+        if ticket.state is not TicketState.OPEN or ticket.stamp == filing.stamp(members):
+            return False
+        urgent = filing.is_over(members) or filing.blocks_release(ticket, members)
+        return urgent or await self._may_edit()
+
+    async def _update(self, ticket: Ticket, members: Sequence[TrackedTest]) -> None:
+        assert ticket.number
+        issue = await get_issue(self._api, ticket.number)
+        ticket = replace(ticket, state=filing.state_of(ticket, issue))
+        recurred = filing.has_recurred(ticket, members)
+        if ticket.state is TicketState.DELETED and recurred:
+            await tickets.drop_ticket(self._db, self._repo.id, ticket)
+            await self._again(0)
+            return
+        if not issue or not (
+            ticket.state is TicketState.OPEN or (ticket.state is TicketState.CLOSED and recurred)
+        ):
+            await self._save(ticket)
+            return
+        body, section = await self._body(issue.body, ticket, members)
+        new = replace(issue, body=body, open=not (ticket.may_close and filing.is_over(members)))
+        if filing.blocks_release(ticket, members):
+            labels = dict.fromkeys((*issue.labels, self._settings.release_blocker_label))
+            new, ticket = replace(new, labels=tuple(labels)), replace(ticket, blocker_added=True)
+        try:
+            await edit_issue(self._api, issue, new)
+        except (NotFound, Refused) as error:
+            log.warning("Issue %d cannot be edited: %s", issue.number, error)
+            return
+        if new.open and not issue.open:
+            ticket = replace(ticket, opened_at=self._services.now())
+        state = TicketState.OPEN if new.open else TicketState.CLOSED
+        await self._save(filing.told(replace(ticket, state=state, written=section), members))
+
+    async def _body(
+        self, body: str, ticket: Ticket, members: Sequence[TrackedTest]
+    ) -> tuple[str, str]:
+        """The issue's body, and the bot's section of it."""
+        lead, site = filing.leader(ticket, members), self._services.public_url
+        known = await dossier(self._db, self._repo.id, lead.id)
+        assert known
+        subject = Subject(
+            repo=self._repo,
+            dossier=known,
+            others=[test for test in members if test is not lead],
+            owners=await self._owners(known.casebook.file),
+            page_url=site and f"{site}/{self._repo.full_name}/test?id={lead.id}",
+        )
+        return rewritten(body, subject, ticket.written) or (body, ticket.written)
+
+    async def _owners(self, path: str | None) -> Sequence[str]:
+        async def fetch() -> str:
+            for place in codeowners.PATHS:
+                try:
+                    if (content := await self._api.file(place)) is not None:
+                        return content.decode("utf-8-sig", errors="replace")
+                except (FileTooLarge, Refused):
+                    break
+            return ""
+
+        if not path:
+            return ()
+        lifetime = self._services.timing.rules_lifetime
+        text = await remembered(self._services, self._repo, "codeowners", fetch, lifetime)
+        return await asyncio.to_thread(codeowners.owners_of, text, path)
+
+    async def _may_open(self) -> bool:
+        now, cap = self._services.now(), self._settings.daily_cap
+        if await tickets.opened_since(self._db, self._repo.id, now - timedelta(days=1)) < cap:
+            return True
+        if cap:
+            await self._again(self._services.timing.issue_cap_wait)
+        return False
+
+    async def _may_edit(self) -> bool:
+        """A leaky bucket, so that a busy trunk's issues cannot use up the rate limit."""
+        now, spacing = self._services.now(), self._services.timing.issue_edit_spacing
+        paid_until = await memos.recall(self._db, self._repo.id, _EDIT_DEBT) or 0
+        debt = max(0.0, paid_until - now.timestamp())
+        if debt > EDITS_IN_A_BURST * spacing:
+            await self._again(EDITS_IN_A_BURST * spacing / 4)
+            return False
+        paid_until = now.timestamp() + debt + spacing
+        await memos.remember(self._db, self._repo.id, _EDIT_DEBT, paid_until, now)
+        return True
+
+    async def _again(self, delay: float) -> None:
+        await self._services.queue.enqueue(track_issues_task(self._repo), delay=delay)
+
+    async def _save(self, ticket: Ticket, joining: Sequence[TrackedTest] = ()) -> Ticket:
+        return await tickets.save_ticket(self._db, self._repo.id, ticket, joining)

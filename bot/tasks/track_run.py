@@ -1,0 +1,117 @@
+"""Counting a finished run, or an upload, into the histories of trunk's tests."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+from bot.flakes.attribution import maker, makers
+from bot.flakes.junit import JUnitReport
+from bot.flakes.trials import IsOutage, Trial, outage_test, trial_of_upload, trials_of_run
+from bot.model.failure import Failure
+from bot.model.jobs import Job, Origin
+from bot.model.queue import Task
+from bot.model.repo import Repo
+from bot.model.tracker import Sighting
+from bot.rulebook.book import Rulebook, load_rulebook
+from bot.store.jobs import jobs_of_runs
+from bot.store.rule_files import rules_in_force
+from bot.store.trials import record_trials, watched_leaves
+from bot.tasks.artifacts import has_calls_to_spare, read_artifact, reports_of
+from bot.tasks.grade import grade_by_trunk
+from bot.tasks.names import track_issues_task
+from bot.tasks.services import Services
+from bot.tasks.switches import switch_issues
+from bot.verdict.switches import read_switches
+
+ARTIFACTS_PER_RUN = 30
+
+
+async def track_run(services: Services, repo: Repo, task: Task) -> None:
+    book = load_rulebook(await rules_in_force(services.db, repo.id))
+    jobs = [
+        job
+        for job in await jobs_of_runs(services.db, repo.id, [int(task.subject)])
+        if job.attempt <= int(task.args["attempt"]) and not book.is_ignored(job.full_name)
+    ]
+    if not jobs:
+        return
+    on_trunk = jobs[0].origin is Origin.TRUNK
+    # A green job's report matters for its framework's retries, and for which tests still run.
+    wanted = [job for job in jobs if job.failed or (on_trunk and book.settings.tracker.enabled)]
+    reports, all_read = await _reports(services, repo, jobs, wanted, on_trunk=on_trunk)
+    if not on_trunk:
+        return  # A pull request's results are only shown.
+    failures = [failure for job in jobs for failure in _failures(job, reports[job.id])]
+    trials = trials_of_run(
+        jobs,
+        reports,
+        created_at=datetime.fromisoformat(str(task.args["created_at"])),
+        all_read=all_read,
+        release=_release(repo, jobs[0].branch),
+        is_outage=await _outage_test(services, repo, book, failures),
+    )
+    await _record(services, repo, book, await asyncio.to_thread(list, trials))
+    await grade_by_trunk(services, repo, jobs)
+
+
+async def track_upload(
+    services: Services, repo: Repo, book: Rulebook, report: JUnitReport, branch: str, seen: Sighting
+) -> bool:
+    """False if it had been counted before."""
+    failures = [*report.results.failures, *report.results.retried]
+    is_outage = await _outage_test(services, repo, book, failures)
+    release = _release(repo, branch)
+    trial = await asyncio.to_thread(trial_of_upload, report, release, seen, is_outage)
+    return await _record(services, repo, book, [trial])
+
+
+async def _record(services: Services, repo: Repo, book: Rulebook, trials: Sequence[Trial]) -> bool:
+    counted = await record_trials(services.db, repo.id, trials, book.settings.tracker)
+    if book.settings.tracker.enabled:
+        await services.queue.enqueue(track_issues_task(repo))
+    return bool(counted)
+
+
+def _release(repo: Repo, branch: str) -> str:
+    return "" if branch == repo.default_branch else branch
+
+
+def _failures(job: Job, reports: Sequence[JUnitReport]) -> list[Failure]:
+    found = [*job.failures, *(job.diagnosis.retried if job.diagnosis else ())]
+    for report in reports:
+        found += (*report.results.failures, *report.results.retried)
+    return found
+
+
+async def _outage_test(
+    services: Services, repo: Repo, book: Rulebook, failures: Sequence[Failure]
+) -> IsOutage:
+    rules = [rule for rule in book.flaky_rules if rule.builtin]
+    if any(failure.test for failure in failures):
+        rules += (rule for rule, _ in read_switches(await switch_issues(services, repo)).rules)
+    return outage_test(rules, services.now())
+
+
+async def _reports(
+    services: Services, repo: Repo, jobs: Sequence[Job], wanted: Sequence[Job], *, on_trunk: bool
+) -> tuple[dict[int, list[JUnitReport]], bool]:
+    """Each job's reports, and whether every report was read and its job found."""
+    reports: dict[int, list[JUnitReport]] = defaultdict(list)
+    if not wanted or not has_calls_to_spare(services, repo):
+        return reports, False
+    found = await reports_of(services, repo, jobs, wanted)
+    # Only trunk's passes are needed, and they are not stored with an artifact.
+    unread = [artifact for artifact in found if on_trunk or artifact.results is None]
+    unread.sort(key=lambda artifact: not any(job.failed for job in makers(artifact, jobs)))
+    watched = await watched_leaves(services.db, repo.id) if unread else frozenset()
+    all_read = len(unread) <= ARTIFACTS_PER_RUN
+    for artifact in unread[:ARTIFACTS_PER_RUN]:
+        if not has_calls_to_spare(services, repo):
+            return reports, False
+        artifact, report = await read_artifact(services, repo, jobs[0].sha, artifact, watched)
+        if report and (job := maker(artifact, jobs)):
+            reports[job.id].append(report)
+        elif report:
+            all_read = False
+    return reports, all_read

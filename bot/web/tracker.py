@@ -1,0 +1,127 @@
+"""What other CI systems call: uploading test results, and asking which tests to skip."""
+
+import asyncio
+from tempfile import TemporaryFile
+from typing import Annotated, BinaryIO, cast
+
+from aiohttp import web
+from pydantic import BaseModel, StringConstraints, ValidationError
+
+from bot.diagnose.redact import redact
+from bot.flakes.archive import REPORT_LIMIT
+from bot.flakes.junit import JUnitReport, read_junit
+from bot.flakes.junit_xml import BadReport
+from bot.github.errors import GitHubError
+from bot.model.repo import Repo
+from bot.model.tracker import Sighting
+from bot.store.repos import active_repo
+from bot.store.trials import watched_leaves
+from bot.store.upload_tokens import PREFIX, repo_id_of_token
+from bot.tasks.remembered import remembered
+from bot.tasks.rules import current_rules
+from bot.tasks.services import Services
+from bot.tasks.switches import switch_issues
+from bot.tasks.track import DISABLED_TESTS
+from bot.tasks.track_run import track_upload
+from bot.verdict.switches import disabled_tests
+from bot.web.access import readable_repo
+from bot.web.keys import SERVICES
+from bot.web.paths import API_REPO
+
+routes = web.RouteTableDef()
+
+_Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+
+
+class _Upload(BaseModel):
+    commit: Annotated[str, StringConstraints(to_lower=True, pattern="^[0-9a-fA-F]{40}$")]
+    branch: _Name
+    job: _Name
+    url: Annotated[str, StringConstraints(max_length=1000, pattern=r"^https?://\S+$")]
+
+
+@routes.post(f"{API_REPO}/uploads")
+async def upload(request: web.Request) -> web.Response:
+    services = request.app[SERVICES]
+    repo = await _repo_of_token(request)
+    if not repo:
+        return _refusal(401, "The upload token is missing, revoked, or another repository's.")
+    try:
+        about = _Upload.model_validate(dict(request.query))
+        report = await _read_body(request, repo)
+        return await _count(services, repo, about, report)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        return _refusal(400, f"{problem['loc'][0]}: {problem['msg']}")
+    except web.HTTPRequestEntityTooLarge:
+        return _refusal(413, f"The report is over {REPORT_LIMIT >> 20} MiB; send it in parts.")
+    except BadReport as error:
+        return _refusal(400, str(error))
+    except GitHubError:
+        return _refusal(503, "GitHub cannot be reached just now; send the report again.")
+
+
+@routes.get(f"{API_REPO}/disabled-tests")
+async def disabled(request: web.Request) -> web.Response:
+    services = request.app[SERVICES]
+    repo = await _repo_of_token(request)
+    if not repo and _bearer(request).startswith(PREFIX):
+        raise web.HTTPNotFound  # It is no token of GitHub's, so GitHub is not shown it.
+    repo = repo or await readable_repo(request)
+
+    async def ask() -> dict[str, list[object]]:
+        tests = disabled_tests(await switch_issues(services, repo))
+        return {t.title: [str(t.issue.number), t.issue.url, list(t.platforms)] for t in tests}
+
+    try:
+        # Every job of every run may ask, and so may a stranger.
+        lifetime = services.timing.disabled_tests_lifetime
+        return web.json_response(await remembered(services, repo, DISABLED_TESTS, ask, lifetime))
+    except GitHubError:
+        raise web.HTTPServiceUnavailable from None
+
+
+async def _count(
+    services: Services, repo: Repo, about: _Upload, report: JUnitReport
+) -> web.Response:
+    book = (await current_rules(services, repo)).book
+    branch, job = about.branch.removeprefix("refs/heads/"), redact(about.job)
+    if branch != repo.default_branch and not book.is_release_branch(branch):
+        status = "not trunk"
+    elif book.is_ignored(job):
+        status = "ignored"
+    else:
+        seen = Sighting(sha=about.commit, job=job, url=redact(about.url), at=services.now())
+        counted = await track_upload(services, repo, book, report, branch, seen)
+        status = "counted" if counted else "duplicate"
+    counts = {key: getattr(report.results, key) for key in ("passed", "failed", "flaky", "skipped")}
+    return web.json_response({"status": status, **counts})
+
+
+async def _read_body(request: web.Request, repo: Repo) -> JUnitReport:
+    services = request.app[SERVICES]
+    with TemporaryFile(dir=services.spool) as file:
+        async for chunk in request.content.iter_any():
+            file.write(chunk)
+            if (size := max(file.tell(), request.content_length or 0)) > REPORT_LIMIT:
+                raise web.HTTPRequestEntityTooLarge(REPORT_LIMIT, size)
+        file.seek(0)
+        watched = await watched_leaves(services.db, repo.id)
+        return await asyncio.to_thread(read_junit, cast(BinaryIO, file), watched)
+
+
+def _bearer(request: web.Request) -> str:
+    return request.headers.get("Authorization", "").partition(" ")[2].strip()
+
+
+async def _repo_of_token(request: web.Request) -> Repo | None:
+    """The repository that the path names, if the request has one of its upload tokens."""
+    db, token = request.app[SERVICES].db, _bearer(request)
+    repo_id = await repo_id_of_token(db, token) if token.startswith(PREFIX) else None
+    repo = await active_repo(db, repo_id) if repo_id else None
+    name = f"{request.match_info['owner']}/{request.match_info['repo']}"
+    return repo if repo and repo.full_name.lower() == name.lower() else None
+
+
+def _refusal(status: int, message: str) -> web.Response:
+    return web.json_response({"message": message}, status=status)

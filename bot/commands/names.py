@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from bot.model.jobs import Job
 
 _MATRIX_VALUES = re.compile(r" ?\([^()]*\)")
+_IN_QUOTES = re.compile(r"`[^`]+`|\"[^\"]+\"|“[^”]+”")
 _MOST_NAMES_COMPARED = 500
 _SHOWN_LIMIT = 100
 
@@ -34,7 +35,10 @@ class JobNames:
     """Letter case, spacing and quotes do not matter. A matrix's name means all its legs."""
 
     def __init__(self, jobs: Sequence[Job]) -> None:
-        self._jobs = jobs
+        self._by_workflow: dict[str, list[Job]] = {}
+        for job in jobs:
+            if job.workflow:
+                self._by_workflow.setdefault(_plain(job.workflow), []).append(job)
         self._by_name: dict[str, list[Job]] = {}
         for way in reversed(_WAYS):
             found: dict[str, list[Job]] = {}
@@ -47,16 +51,16 @@ class JobNames:
         return self._by_name.get(_plain(name), [])
 
     def jobs_or_workflow(self, name: str) -> list[Job]:
-        wanted = _plain(name)
-        workflow = [job for job in self._jobs if job.workflow and _plain(job.workflow) == wanted]
-        return workflow or self.jobs(name)
+        found = (*self._by_workflow.get(_plain(name), ()), *self.jobs(name))
+        return list({job.id: job for job in found}.values())
 
     def split(self, words: str) -> tuple[list[Job], str]:
         """The jobs of the longest name that starts `words`, and the words after it."""
-        for end in reversed([found.end() for found in re.finditer(r"\S+", words)]):
-            rest = words[end:].strip()
+        in_quotes = _IN_QUOTES.match(words)
+        for found in [in_quotes] if in_quotes else reversed(list(re.finditer(r"\S+", words))):
+            jobs, rest = self.jobs(words[: found.end()]), words[found.end() :].strip()
             # `test (3.14)` with no such leg is a mistake, not all of `test` with a reason.
-            if (jobs := self.jobs(words[:end])) and not rest.startswith(("(", "/")):
+            if jobs and not (rest.startswith(("(", "/")) and _is_part(words[: found.end()], jobs)):
                 return jobs, rest.lstrip("-–—:, ")
         return [], ""
 
@@ -82,6 +86,10 @@ def listed(names: Iterable[str], limit: int = 3) -> str:
     unique = list(dict.fromkeys(names))
     left = len(unique) - limit
     return ", ".join(map(quoted, unique[:limit])) + (f" and {left:,} more" if left > 0 else "")
+
+
+def _is_part(name: str, jobs: Sequence[Job]) -> bool:
+    return _plain(name) not in (_plain(jobs[0].name), _plain(jobs[0].full_name))
 
 
 def _plain(name: str) -> str:

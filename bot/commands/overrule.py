@@ -1,6 +1,7 @@
 """`@bot flaky` and `@bot real`."""
 
 from collections.abc import Callable
+from datetime import timedelta
 
 from bot.commands.head import Head
 from bot.commands.names import listed
@@ -10,6 +11,8 @@ from bot.commands.suggest import suggest_rule
 from bot.commands.table import Verb
 from bot.model.commands import Overrule
 from bot.model.report import Basis, JobVerdict, Note
+
+_CLOCK_SLACK = timedelta(minutes=1)
 
 
 def overrule(request: Request, head: Head, never_excuses: Callable[[str], bool]) -> Answer:
@@ -55,7 +58,8 @@ def _objection(
     if barred := [name for name in names if never_excuses(name)]:
         return f"`never_excuse` in the settings covers {listed(barred)}."
     # A webhook can be redelivered days late, when the job has failed in another way.
-    if any(judged.job.workflow and judged.job.started_at > request.asked_at for judged in failed):
+    written = request.asked_at + _CLOCK_SLACK
+    if any(judged.job.workflow and judged.job.started_at > written for judged in failed):
         return f"{listed(names)} ran after that comment was written. Look again, and repeat it."
     return None
 

@@ -14,8 +14,10 @@ BODY_LIMIT = 65_536
 ARGUMENT_LIMIT = 500
 COMMAND_LIMIT = 10
 
-# Without emphasis and links, a job's name keeps its `*`, `_` and brackets.
-_MARKDOWN = MarkdownIt("commonmark").disable(["emphasis", "link", "image", "autolink", "reference"])
+# Without these, a job's name keeps its `*`, `_`, brackets and backslashes.
+_MARKDOWN = MarkdownIt("commonmark").disable(
+    ["emphasis", "link", "image", "autolink", "reference", "text_join"]
+)
 _ADDRESS = re.compile(
     r"(?:please,? )?(?:@(?P<name>[\w-]+)(?:\[bot\])?[,:]?(?: please,?)?|/(?P<alias>retest))"
     r"(?P<rest> .*)?",
@@ -35,7 +37,7 @@ class Command:
 
 def addressees(body: str) -> set[str]:
     """Whom the comment's lines may be addressed to: a cheap look before the real parse."""
-    found = re.findall(r"(?<!\S)(?:@([\w-]+)|/retest)", _normalised(body).lower())
+    found = re.findall(r"(?<!\w)(?:@([\w-]+)|/retest)", _normalised(body).lower())
     return {name or SHORT_NAME for name in found}
 
 
@@ -77,8 +79,10 @@ def _spoken_lines(body: str) -> Iterator[str]:
                     line = ["<"] if enclosed else []
                 elif token.type == "code_inline":
                     line.append(f"`{token.content}`")
-                elif not (token.type == "html_inline" and token.content.startswith("<!--")):
-                    line.append(token.content)
+                elif token.type == "html_inline" and token.content.startswith("<!--"):
+                    line.append(" ")
+                else:
+                    line.append(token.markup or token.content)
                     enclosed = _depth_after(token, enclosed)
             yield "".join(line)
 

@@ -6,7 +6,7 @@ import re
 from bot.model.failure import Failure
 from bot.model.jobs import without_shard
 
-_PATTERN_SOURCE_LIMIT = 300
+_PATTERN_SOURCE_LIMIT = 200
 _EXAMPLE_LIMIT = 1000
 _SPECIAL = re.compile(r"[\\.+*?()|\[\]{}^$]")
 # What differs from run to run. Other numbers, such as error codes, tell failures apart.

@@ -6,7 +6,7 @@ from bot.model.report import Incident, Note, Report, Verdict
 from bot.model.words import counted
 from bot.report import markdown as md
 from bot.report.detail import LEVELS, Level
-from bot.report.group_text import group_text
+from bot.report.group_text import explained, footnote, group_text
 from bot.report.groups import Section, sections_of
 from bot.report.headline import ICONS, headline
 from bot.report.rules_text import problems_text, review_text
@@ -66,7 +66,7 @@ def _paragraphs(
         yield from (_section(report, section, level, queued=True) for section in queue)
     if report.rules_review:
         yield review_text(report.rules_review, level.extras)
-    yield problems_text(report.rule_problems, level.extras)
+    yield problems_text(report, level.extras)
     yield _footer(report, level)
 
 
@@ -88,30 +88,23 @@ def _note(note: Note) -> str:
 def _section(report: Report, section: Section, level: Level, *, queued: bool = False) -> str:
     detail = level.blocking if section.blocks else level.folded
     shown = section.groups[: detail.groups]
-    parts = [group_text(group, report.pull.base_branch, detail) for group in shown]
+    parts = [group_text(group, report, detail) for group in shown]
     if left := section.failures - sum(group.size for group in shown):
         parts.append(f"… and {counted(left, 'more failure')} that this comment has no room for.")
     if section.blocks:
         return "\n\n".join([_heading(report, section, queued), *parts])
     if section.verdict is Verdict.BROKEN_TRUNK:
         parts.append(_trunk_advice(report, section))
-    if report.docs_url:
-        parts.append(f"<sub>{_explained(report, section.verdict, 'What this means')}</sub>")
-    return md.fold(_summary(report, section, queued), "\n\n".join(parts))
+    body = "\n\n".join(parts) + footnote(report, section.verdict)
+    return md.fold(_summary(report, section, queued), body)
 
 
 def _heading(report: Report, section: Section, queued: bool) -> str:
-    title = _explained(report, section.verdict, _TITLES[section.verdict])
+    title = explained(report, section.verdict, _TITLES[section.verdict])
     advice = _BLOCKING_ADVICE[section.verdict]
     if queued and section.verdict is Verdict.CANCELLED:
         advice = "queue the pull request again"
     return f"#### {ICONS[section.verdict]} {title}: {advice}"
-
-
-def _explained(report: Report, verdict: Verdict, title: str) -> str:
-    if not report.docs_url:
-        return title
-    return md.link(title, f"{report.docs_url}#{verdict.replace('_', '-')}")
 
 
 def _summary(report: Report, section: Section, queued: bool) -> str:

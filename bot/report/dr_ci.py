@@ -27,7 +27,7 @@ _DISPENSABLE = (
     ("conclusion", "verdict"),
 )
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
-_MARKUP = re.compile(r"[<\[@#*~`$]|:(?=//)|(?<=www)\.|(?<=gh)-(?=\d)", re.IGNORECASE)
+_MARKUP = re.compile(r"[<\[\]@#*~`$]|:(?=//)|(?<=www)\.|(?<=gh)-(?=\d)", re.IGNORECASE)
 _TOO_MANY = "Too many failed jobs to list here. Read the report from whyred's API."
 
 Entry = dict[str, object]
@@ -46,15 +46,15 @@ def dr_ci_summary(report: Report, limit: int) -> str:
     entries = [_entry(report, judged) for judged in verdicts]
     for fields in _DISPENSABLE:
         entries = [{k: v for k, v in entry.items() if k not in fields} for entry in entries]
-        if len(summary := _dumps(_by_key(verdicts, entries))) <= limit:
+        if summary := _fitting(_by_key(verdicts, entries), limit):
             return summary
 
     # Readers find an excused job by its id, and index `name` without looking, so it stays, empty.
     entries = [{"id": judged.job.current_id, "name": ""} for judged in verdicts]
     room = limit - len(_dumps(_by_key(verdicts, entries)))
     if room < 0:
-        summary = _dumps(_by_key(verdicts, [{"id": judged.job.current_id} for judged in verdicts]))
-        return summary if len(summary) <= limit else _TOO_MANY
+        entries = [{"id": judged.job.current_id} for judged in verdicts]
+        return _fitting(_by_key(verdicts, entries), limit) or _TOO_MANY
     for entry, judged in sorted(zip(entries, verdicts, strict=True), key=lambda p: _need(p[1])):
         cost = len(_dumps(judged.job.full_name)) - len('""')
         if cost <= room:
@@ -110,6 +110,12 @@ def _time(moment: datetime | None) -> str:
     # Dr. CI's database has no null time, so its readers expect the epoch.
     moment = moment or datetime.fromtimestamp(0, UTC)
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%f000Z")
+
+
+def _fitting(value: object, limit: int) -> str | None:
+    if len(json.dumps(value, separators=(",", ":"))) > limit:
+        return None  # Making it inert is slower, and only adds to it.
+    return summary if len(summary := _dumps(value)) <= limit else None
 
 
 def _dumps(value: object) -> str:

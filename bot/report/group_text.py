@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from bot.model.failure import Failure
 from bot.model.jobs import Job
-from bot.model.report import Evidence, Finding, Link, Verdict
+from bot.model.report import Evidence, Finding, Link, Report, Verdict
 from bot.model.words import counted
 from bot.report import markdown as md
 from bot.report.detail import Detail, and_more
@@ -18,16 +18,27 @@ _REPRODUCE_LIMIT = 400
 _MATRIX_LEG = re.compile(r"(.+?) \(([^()]+)\)(.*)")
 
 
-def group_text(group: Group, base_branch: str, detail: Detail) -> str:
+def group_text(group: Group, report: Report, detail: Detail) -> str:
     paragraphs = [
         _sentence(group),
         *_quotes(group, detail),
         _where(group, detail),
         *(f"⚠️ {md.text(caution)}" for caution in _cautions(group)[:_MOST_ASIDES]),
-        _others(group, base_branch, detail),
-        _knock_ons(group.knock_ons, detail),
+        _others(group, report.pull.base_branch, detail),
+        _knock_ons(group.knock_ons, report, detail),
     ]
     return "\n\n".join(filter(None, paragraphs))
+
+
+def explained(report: Report, verdict: Verdict, title: str) -> str:
+    if not report.docs_url:
+        return title
+    return md.link(title, f"{report.docs_url}#{verdict.replace('_', '-')}")
+
+
+def footnote(report: Report, verdict: Verdict) -> str:
+    """For the end of a fold, since a link in its summary would get in the way of opening it."""
+    return f"\n\n<sub>{explained(report, verdict, 'What this means')}</sub>" * bool(report.docs_url)
 
 
 def _sentence(group: Group) -> str:
@@ -162,8 +173,8 @@ def _others(group: Group, base_branch: str, detail: Detail) -> str:
     return f"Also failing there: {and_more(shown, len(group.others))}"
 
 
-def _knock_ons(jobs: Sequence[Job], detail: Detail) -> str:
+def _knock_ons(jobs: Sequence[Job], report: Report, detail: Detail) -> str:
     if not jobs:
         return ""
     summary = f"{counted(len(jobs), 'knock-on job')}, cancelled or failed because of this"
-    return md.fold(summary, _job_list(jobs, detail.jobs * 4))
+    return md.fold(summary, _job_list(jobs, detail.jobs * 4) + footnote(report, Verdict.KNOCK_ON))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.model.report import Report, Verdict
+from bot.model.review import RulesReview
 from bot.model.words import counted
 from bot.report.groups import Section
 
@@ -34,6 +35,9 @@ def headline(report: Report, head: Sequence[Section], queue: Sequence[Section]) 
     else:
         icon, words = _nothing_blocks(report)
         parts.append(words)
+    if alarm := _rules_alarm(report.rules_review):
+        # The author has something to do, so the line must not say that there is nothing.
+        icon, parts = (icon, [*parts, alarm]) if blocking else ("⚠️", [alarm.capitalize()])
 
     excused = [section for section in (*head, *queue) if not section.blocks]
     counts = {
@@ -57,6 +61,14 @@ def _blocking(section: Section) -> str:
             return f"{counted(jobs, 'cancelled job')} to re-run"
         case _:
             return f"{counted(jobs, 'run')} awaiting approval"
+
+
+def _rules_alarm(review: RulesReview | None) -> str | None:
+    if review and any(not problem.warning for problem in review.problems):
+        return "the proposed rules have errors"
+    if review and review.dangerous:
+        return f"the proposed rules would hide {counted(review.dangerous, 'real failure')}"
+    return None
 
 
 def _nothing_blocks(report: Report) -> tuple[str, str]:

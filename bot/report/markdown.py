@@ -15,7 +15,7 @@ URL_LIMIT = 1000
 
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs"})
 _LIVE_AFTER_RENDERING = re.compile(
-    r"@|#(?=\d)|gh-(?=\d)|:(?=//)|www(?=\.)|:(?=[\w+-]+:)", re.IGNORECASE
+    r"@|<!(?=--)|#(?=\d)|gh-(?=\d)|:(?=//)|www(?=\.)|:(?=[\w+-]+(?::|$))", re.IGNORECASE
 )
 # An underscore between two letters starts no emphasis, and test names are full of them.
 _INLINE_MARKUP = re.compile(r"[\\`*\[\]<>&~|$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|!$")

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 
+from bot.model.report import Report
 from bot.model.review import RulesReview, VerdictChange
-from bot.model.rule_files import RuleProblem
+from bot.model.rule_files import RuleProblem, rule_file_url
 from bot.model.words import counted
 from bot.report import markdown as md
 
 
-def problems_text(problems: Sequence[RuleProblem], limit: int) -> str:
-    if not problems:
+def problems_text(report: Report, limit: int) -> str:
+    if not report.rule_problems:
         return ""
-    title = "⚠️ **The rules on the default branch cannot be used**, so the last good ones apply."
-    return f"{title}\n\n{_problem_list(problems, limit)}"
+    first = report.rule_problems[0]
+    rules = md.link("The repository's rules", rule_file_url(report.repo, first.path, first.line))
+    title = f"⚠️ **{rules} cannot be used**, so the last good ones apply."
+    return f"{title}\n\n{_problem_list(report.rule_problems, limit)}"
 
 
 def review_text(review: RulesReview, limit: int) -> str:

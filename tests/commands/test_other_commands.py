@@ -1,0 +1,131 @@
+from datetime import timedelta
+
+from bot.commands.answers import STRANGER_LIMIT
+from bot.commands.table import help_text
+from tests.commands.stories import OUTAGE, REAL, configure, failing_pull, say, shown
+from tests.harness import on_both_databases
+from tests.report.rendered import Rendered
+from tests.simulator import PASS
+
+
+def test_help_creates_the_comment_on_a_green_pull(bot, repo):
+    pull, _ = failing_pull(bot, repo, {"test": PASS})
+    assert pull.sticky is None
+    asked = say(bot, pull, "@bot help")
+    assert help_text() in shown(pull)
+    assert asked.reactions == ["+1"]
+    say(bot, pull, "@bot retyr\n@bot retry")
+    assert "not a command" in shown(pull)
+    assert "no job has failed" in shown(pull)
+    assert len(pull.bot_comments) == 1
+
+
+def test_refresh_finds_what_no_webhook_told(bot, github, repo):
+    pull, run = failing_pull(bot, repo)
+    with github.webhooks.muted():
+        run.rerun_failed({"test": PASS})
+    say(bot, pull, "@bot refresh")
+    assert bot.verdicts(pull) == {}
+    assert "Refreshed" in shown(pull)
+
+
+@on_both_databases
+def test_a_writer_overrules_for_one_commit(bot, repo):
+    pull, _ = failing_pull(bot, repo)
+    say(bot, pull, "@bot flaky test the totals race", "maintainer")
+    assert bot.verdicts(pull) == {"CI / test": "flaky"}
+    (job,) = bot.report(pull)["FLAKY"]
+    assert "maintainer" in job["reason"]
+    assert "the totals race" in job["reason"]
+
+    pull.push()
+    pull.run({"test": REAL})
+    bot.settle()
+    assert bot.verdicts(pull) == {"CI / test": "new"}
+
+
+def test_the_offered_rule_excuses_the_failure_once_merged(bot, repo):
+    pull, _ = failing_pull(bot, repo)
+    say(bot, pull, "@bot flaky CI / test", "maintainer")
+    (rule,) = (code for code in Rendered(pull.sticky.body).code if code.startswith("flaky:"))
+    configure(bot, repo, rule)
+    other, _ = failing_pull(bot, repo, author="bob")
+    assert bot.verdicts(other) == {"CI / test": "flaky"}
+
+
+def test_real_makes_an_excused_job_block_and_the_last_word_holds(bot, repo):
+    pull, _ = failing_pull(bot, repo, {"setup": OUTAGE})
+    say(bot, pull, "@bot real setup", "maintainer")
+    assert bot.verdicts(pull) == {"CI / setup": "new"}
+    assert "maintainer" in bot.report(pull)["FAILED"][0]["reason"]
+    say(bot, pull, "@bot flaky setup", "maintainer")
+    assert bot.verdicts(pull) == {"CI / setup": "flaky"}
+
+
+def test_an_overrule_is_refused_with_the_reason(bot, repo):
+    configure(bot, repo, "never_excuse: [audit]")
+    pull, _ = failing_pull(bot, repo, {"test": REAL, "audit": REAL, "lint": PASS})
+    pull.run({"test": REAL}, "Docs")
+    bot.settle()
+    before = bot.verdicts(pull)
+    for author, command, answer in [
+        ("alice", "flaky CI / test", "only people with write access can overrule"),
+        ("maintainer", "flaky", "Name the job"),
+        ("maintainer", "flaky tset", "No job is named tset"),
+        ("maintainer", "flaky lint", "CI / lint has not failed"),
+        ("maintainer", "flaky test", "several workflows have such a job"),
+        ("maintainer", "flaky audit", "never_excuse in the settings covers CI / audit"),
+    ]:
+        assert say(bot, pull, f"@bot {command}", author).reactions == ["confused"]
+        assert answer in shown(pull)
+    assert bot.verdicts(pull) == before
+
+
+def test_an_overrule_that_is_delivered_late_excuses_no_newer_failure(bot, github, repo):
+    pull, _ = failing_pull(bot, repo)
+    with github.webhooks.muted():
+        comment = pull.comment("@bot flaky test", author="maintainer")
+    comment.created_at -= timedelta(hours=1)
+    comment.announce("created", "maintainer")
+    bot.settle()
+    assert bot.verdicts(pull) == {"CI / test": "new"}
+    assert "ran after that comment was written" in shown(pull)
+
+
+def test_a_stranger_floods_neither_the_comment_nor_the_api(bot, github, repo):
+    pull, run = failing_pull(bot, repo)
+    say(bot, pull, "@bot retry nosuchjob")
+    with github.webhooks.held():
+        spam = [pull.comment(f"@bot retry buy-{n}", author="mallory") for n in range(20)]
+    bot.settle()
+    assert sum(bool(comment.reactions) for comment in spam) == STRANGER_LIMIT
+    assert shown(pull).count("mallory") == 1
+    assert "buy" not in shown(pull)
+    assert "nosuchjob" in shown(pull)
+
+    github.calls.clear()
+    say(bot, pull, "@bot refresh", "mallory")
+    assert not github.calls
+    assert run.reruns == []
+
+
+def test_answered_commands_cost_no_more_calls(bot, github, repo):
+    configure(bot, repo, "retry: {auto: true}")
+    pull, run = failing_pull(bot, repo)
+    say(bot, pull, "@bot retry\n@bot help")
+    run.finish(REAL)
+    bot.settle()
+    github.calls.clear()
+    pull.label("anything")
+    bot.settle()
+    assert github.calls
+    assert not github.calls.writes
+    assert not github.calls.matching(r"permission|/actions/runs/\d+$")
+
+
+def test_a_secret_in_a_command_is_not_stored(bot, repo):
+    pull, _ = failing_pull(bot, repo)
+    secret = "ghp_" + "a1B2" * 9
+    say(bot, pull, f"@bot flaky test with {secret}", "maintainer")
+    assert bot.verdicts(pull) == {"CI / test": "flaky"}
+    assert secret not in pull.sticky.body + str(bot.query("SELECT * FROM commands"))

@@ -1,0 +1,67 @@
+"""Fuzzes the command parser: `python -m tests.fuzz.commands SECONDS [SEED]`."""
+
+import random
+import sys
+import time
+
+from bot.commands.names import JobNames, nearest
+from bot.commands.parser import (
+    ARGUMENT_LIMIT,
+    BODY_LIMIT,
+    COMMAND_LIMIT,
+    addressees,
+    parse_commands,
+)
+from tests.report.builders import job
+from tests.report.rendered import Rendered
+from tests.report.test_hostile import ATTACKS
+
+CPU_LIMIT = 2.0
+NAMES = {"bot", "acme-ci"}
+JOBS = [job("test (3.12)"), job("lint"), job("a / b", workflow="")]
+PIECES = [
+    *ATTACKS,
+    *("@bot ", "@BOT", "@acme-ci[bot] ", "/retest", "retry", "flaky ", "real ", "help", "please"),
+    *("test (3.12)", "<code>", "</code>", "<blockquote>", "<a ", "<?", "<![CDATA[", "\r\n", "."),
+]
+
+
+def check(body):
+    started = time.process_time()
+    commands = parse_commands(body, NAMES)
+    for command in commands:
+        assert len(command.argument) <= ARGUMENT_LIMIT
+        JobNames(JOBS).split(command.argument)
+        nearest(command.argument, JOBS)
+    assert time.process_time() - started < CPU_LIMIT, "too slow"
+    assert len(commands) <= COMMAND_LIMIT
+    assert not commands or addressees(body) & NAMES, "the cheap look misses a command"
+    if len(body) > 1000:
+        return
+    lines = body.replace("\r\n", "\n").replace("\r", "\n")
+    assert parse_commands(lines.replace("\n", "\r\n"), NAMES) == commands, "CRLF matters"
+    assert not parse_commands("> " + lines.replace("\n", "\n> "), NAMES), "obeyed a quotation"
+    assert not parse_commands(f"{'~' * 2000}\n{body}", NAMES), "obeyed code"
+    if commands and "<" not in body and "[" not in body:
+        prose = "".join(Rendered(body.encode(errors="replace").decode()).prose).lower()
+        assert "@" in prose or "/retest" in prose, "GitHub shows the command as code"
+
+
+def main(seconds, seed):
+    chance, deadline, cases = random.Random(seed), time.monotonic() + seconds, 0
+    while time.monotonic() < deadline:
+        body = "".join(chance.choices(PIECES, k=chance.randint(1, 14)))
+        if chance.random() < 0.005:
+            unit = "".join(chance.choices(PIECES, k=chance.randint(1, 3)))
+            body += unit * (BODY_LIMIT // len(unit))
+        try:
+            check(body)
+        except Exception:
+            print(f"seed {seed}, {len(body)} characters: {body[:400]!r}")
+            raise
+        cases += 1
+    print(f"{cases:,} comments, seed {seed}: no fault")
+
+
+if __name__ == "__main__":
+    main(float(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else random.randrange(10**6))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import struct
 import subprocess
 import sys
@@ -28,6 +29,7 @@ FAST = {
     "heartbeat": 1,
 }
 SOON = 0.5
+_FRAME = re.compile(r'(?m)^ +File ".*", line \d+')
 _OWN_VARIABLES = ("GITHUB_", "WHYRED_", "DATABASE_URL")
 
 
@@ -223,7 +225,7 @@ class Bot:
         problems = [
             f"{record['message']}\n{record.get('exception', '')}"
             for record in self._new_log()
-            if "exception" in record or "Traceback (most" in record["message"]
+            if "exception" in record or _FRAME.search(record["message"])
         ]
         problems += [f"The task {row.name} was set aside: {row.error}" for row in set_aside]
         problems += self.github.crashes

@@ -12,7 +12,7 @@ failures:
   - id: bazel-test-output
     reason: A target is named when it fails, above its output.
     kind: test
-    rank: -1
+    rank: 3
     match: '^(?:FAIL|FAILED|(?P<type>TIMEOUT)): (?P<test>(?:@[\w@.+~-]*)?//\S+) .*\((?:see |Summary)'
     context:
       - after: '^(?P<message>.*(?i:error|assert|fatal|exception|expected).*)'

@@ -19,7 +19,7 @@ failures:
     reason: Scripts often try a command, and go on when it fails.
     kind: symptom
     rank: 2
-    match: '(?P<message>Error response from daemon: .+|Cannot connect to the Docker daemon.*|^ *(?:toomanyrequests|denied|unauthorized): .+|^ *manifest unknown.*|^dependency failed to start: .+)'
+    match: '(?P<message>Error response from daemon: .+|Cannot connect to the Docker daemon.*|^ *(?:toomanyrequests|denied|unauthorized): .+|^ *manifest unknown.*|^(?:dependency failed to start: )?container \S+ (?:is unhealthy|exited \([1-9]).*)'
     unless: 'No such (?:container|image|network|volume)'
     examples:
       match: ["docker: Error response from daemon: manifest for shop:9 not found: manifest unknown."]

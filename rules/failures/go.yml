@@ -12,8 +12,8 @@ failures:
         after: '^\s+(?P<file>\w[\w.-]*\.go):(?P<line>\d+): (?P<message>.*(?i:\bgot\b|want|expect|fail|err|mismatch).*)'
       - <<: *go-output
         after: '^\s+(?P<file>\w[\w.-]*\.go):(?P<line>\d+):(?: (?P<message>.+))?$'
-      - after: '^(?:FAIL|ok)\s+(?P<package>[\w.-]+(?:/\S+)?)\s'
-        within: 300
+      - <<: *go-output
+        after: '^\t(?P<file>\S+_test\.go):(?P<line>\d+)'
     detail: '^\s+[^\s-]|^panic: '
     reproduce: go test ./... -run {test}
     examples:
@@ -118,6 +118,14 @@ failures:
     examples:
       match: ["go: example.org/rates@v9.0.0: invalid version: unknown revision v9.0.0"]
       ignore: ["go: downloading example.org/rates v1.2.0"]
+
+  - id: golangci-lint-notice
+    reason: The linter's own log, below the level of an error.
+    kind: ignore
+    match: '^level=(?:info|warning) msg="\['
+    examples:
+      match: ['level=warning msg="[runner] The linter named exportloopref is deprecated"']
+      ignore: ['level=error msg="[linters_context] typechecking error"']
 
   - id: go-failed
     reason: A package, or the linter, failed for a cause above.

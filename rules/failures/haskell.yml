@@ -22,3 +22,21 @@ failures:
     examples:
       match: ["  Spec.hs:2:58:\n  1) cart adds up\n       expected: 3"]
       ignore: ["Failures:\n  1) cart adds up"]
+
+  - id: tasty-test
+    reason: Tasty puts the result after the test's name, and the message below.
+    kind: test
+    match: '^ +(?P<test>\S.*?): +FAIL(?: \([\d.]+s\))?$'
+    context:
+      - {after: '^ +(?P<message>\S.*)', within: 1, required: true}
+    examples:
+      match: ["  adds up:  FAIL (0.01s)\n    expected: 3"]
+      ignore: ["  is empty: OK (0.01s)\n    +++ OK, passed 100 tests."]
+
+  - id: cabal-unresolvable
+    reason: Cabal and Stack found no set of versions that fits.
+    match: '^(?:Error: )?(?:cabal\S*: )?(?P<message>Could not resolve dependencies:|While constructing the build plan.*)$'
+    detail: '^(?:\[_*\d+\] |trying: |rejecting: |next goal: |In the dependencies|  )'
+    examples:
+      match: ["cabal: Could not resolve dependencies:"]
+      ignore: ["Resolving dependencies..."]

@@ -27,19 +27,44 @@ failures:
   - id: jest-suite
     reason: A file that Jest cannot load fails as a whole.
     kind: test
+    match: &jest-file-line '^ *FAIL +(?:\S+ +)?(?P<test>\S+\.[cm]?[jt]sx?)(?: \(.*\))?$'
+    context:
+      - {after: '^ +● Test suite failed to run', within: 2, required: true}
+      - {after: '^ {4}(?P<message>SyntaxError: .+)', within: 40, until: '^ *PASS '}
+      - {after: '^ {4,}(?P<message>\S.*)', within: 4}
+    detail: '^ {4}|^ +● Test suite failed'
+    reproduce: npx jest {test}
+    examples:
+      match: ["FAIL src/tax.test.js\n  ● Test suite failed to run"]
+      ignore: ["FAIL src/tax.test.js\n  ● tax › is low"]
+
+  - id: jest-suite-after-output
+    reason: Console output can stand between the file's name and the news that it did not run.
+    kind: test
+    rank: -1
     match: '^ +● Test suite failed to run'
     context:
       - {<<: *jest-file, required: true}
-      - after: '^ {4,}(?P<message>\S.*)'
-        within: 2
-      - after: '^ {4}(?P<more>SyntaxError: .+)'
-        within: 40
+      - {after: '^ {4,}(?P<message>\S.*)', within: 2}
     detail: '^ {4}'
     test: '{suite}'
     reproduce: npx jest {suite}
     examples:
-      match: ["FAIL src/tax.test.js\n  ● Test suite failed to run"]
+      match: ["FAIL src/tax.test.js\n  ● Console\n\n  ● Test suite failed to run"]
       ignore: ["PASS src/tax.test.js\n  ● Console"]
+
+  - id: jest-file
+    reason: Other runners for Jest report a file's failures in their own ways, below its name.
+    kind: test
+    rank: -2
+    match: *jest-file-line
+    context:
+      - {after: '^ {4,}(?P<message>\w*Error\b.*)', within: 3, until: '●', required: true}
+    detail: '^ {4}'
+    reproduce: npx jest {test}
+    examples:
+      match: ["FAIL src/cart.test.js\ncart > adds up\n    Error: expect(received).toBe(expected)"]
+      ignore: ["FAIL src/cart.test.js\n  ● cart › adds up\n\n    Error: no cart"]
 
   - id: jest-logged
     reason: Jest repeats what a test wrote to the console, whether or not it passed.
@@ -81,7 +106,7 @@ failures:
     reason: Vitest heads each failure with its file and suites.
     kind: test
     rank: 1
-    match: '^ *FAIL +(?:\|[^|]+\| +|[\w@/:-]+(?: \(\w+\))?  +)?(?P<test>(?P<suite>\S+\.\w+)(?: > .+|(?P<whole> \[ .+ \])))$'
+    match: '^ *FAIL +(?:\|[^|]+\| +|[\w@/:-]+(?: \(\w+\))?  +)?(?:(?P<test>(?P<suite>\S+\.\w+) > .+)|(?P<test2>(?P<suite2>\S+)) \[ .+ \])$'
     context:
       - after: '^(?P<message>\w.*)'
         within: 30
@@ -97,7 +122,7 @@ failures:
 
   - id: vitest-retried
     reason: Vitest's verbose reporter counts the retries of a test that passed.
-    kind: passed-on-retry
+    kind: rerun
     match: '^ *✓ (?P<test>.+?) +\d+ms \(retry x\d+\)'
     examples:
       match: [" ✓ src/cart.test.js > cart > reserves 2ms (retry x1)"]
@@ -115,27 +140,28 @@ failures:
       ignore: ["⎯⎯⎯⎯ Failed Tests 4 ⎯⎯⎯⎯"]
 
   - id: mocha-test
-    reason: Mocha numbers its failures, and gives each enclosing suite a line of the title.
+    reason: Mocha numbers a failure, gives each of its suites a line, and then names it.
     kind: test
-    match: &mocha-heading '^  \d+\) (?P<suite>\S.*[^:])$'
+    match: &mocha-name '^ {7,}(?P<name>\S.*):$'
     context:
-      - &mocha-name
-        after: '^ {7,}(?P<name>\S.*):$'
+      - &mocha-suite
+        before: '^  \d+\) (?P<suite>\S.*)'
         within: 8
         until: '^ {0,6}(?:\S|$)'
         required: true
-      - &mocha-inner {after: '^ {7}(?P<inner>\S.*[^:])$', within: 1}
-      - &mocha-innermost {after: '^ {9}(?P<innermost>\S.*[^:])$', within: 2}
-      - &mocha-message {after: '^ {5,6}(?P<message>\S.*)', within: 10}
+      - &mocha-message {after: '^ {5,6}(?P<message>\S.*)', within: 2, required: true}
+      - &mocha-inner {before: '^ {7}(?P<inner>\S.*)', within: 8, until: '^  \d+\) '}
+      - &mocha-innermost {before: '^ {9}(?P<innermost>\S.*)', within: 8, until: '^  \d+\) '}
       - &mocha-place
         after: '^ +at (?:Context\.\S+ \()?(?:file://)?(?P<file>[^\s():]*(?:test|spec)[^\s():]*):(?P<line>\d+)'
         within: 100
+        until: '^  \d+\) '
     detail: '^ {5}'
     test: '{suite} {inner} {innermost} {name}'
     reproduce: npx mocha --fgrep {name}
     examples:
       match: ["  1) cart\n       adds up:\n     AssertionError: 2 == 3"]
-      ignore: ["  1) adds up\n  cart\n    ✔ is empty"]
+      ignore: ["  1) cart\n       with tax:\n         adds up", "    def total():\n        if empty:\n            return 0"]
 
   - id: mocha-test-on-one-line
     reason: A test outside any suite, and every test before Mocha 4.
@@ -143,7 +169,7 @@ failures:
     match: '^  \d+\) (?P<test>\S.*):$'
     unless: '\) (?:Failure|Error|Skipped):$'
     context:
-      - {<<: *mocha-message, within: 2, required: true}
+      - {<<: *mocha-message, within: 1}
       - *mocha-place
     detail: '^ {5}'
     reproduce: npx mocha --fgrep {test}
@@ -155,15 +181,15 @@ failures:
     reason: Cypress reports as Mocha does, under the name of the spec.
     kind: test
     rank: 1
-    match: *mocha-heading
+    match: *mocha-name
     context:
+      - *mocha-suite
+      - *mocha-message
       - before: '^ +Running: +(?P<spec>\S+) +\(\d+ of \d+\)'
         within: 300
         required: true
-      - *mocha-name
       - *mocha-inner
       - *mocha-innermost
-      - *mocha-message
     detail: '^ {5}'
     test: '{suite} {inner} {innermost} {name}'
     reproduce: npx cypress run --spec '**/'{spec}
@@ -185,8 +211,8 @@ failures:
     rank: 2
     match: '^ +\d+\) (?P<project>\[[^\]]+\] ›)? ?(?P<file>\S+):(?P<line>\d+):\d+ › (?P<name>.+?)(?: (?:─)+)?$'
     context:
-      - after: '^ {4}(?P<message>\S.*)'
-        within: 3
+      - after: '^ {4}(?P<message>(?:[^R\s]|R[^e]|Re[^t]).*)'
+        within: 5
       - after: '^ {4}(?P<more>Locator: .+|Error: \w+\.\w+: .+)'
         within: 5
     detail: '^ {4}'

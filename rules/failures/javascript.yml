@@ -63,7 +63,7 @@ failures:
 
   - id: biome-error
     reason: Biome marks an error with a cross, under a ruled heading.
-    match: '^(?P<file>[^\s:]+)(?::(?P<line>\d+):\d+)? (?P<type>[a-z][\w/]+) +(?:FIXABLE +)?━━━'
+    match: &biome-heading '^(?P<file>[^\s:]+)(?::(?P<line>\d+):\d+)? (?P<type>[a-z][\w/]+) +(?:FIXABLE +)?━━━'
     context:
       - {after: '^  (?:×|✖) (?P<message>.+)', within: 2, required: true}
     detail: '^  '
@@ -71,6 +71,16 @@ failures:
     examples:
       match: ["src/cart.js format ━━━━━━\n\n  × Formatter would have printed the following content:"]
       ignore: ["src/cart.js:1:11 lint/style/useConst ━━━━━━\n\n  ! This let is only assigned once."]
+
+  - id: biome-warning
+    reason: Biome heads warnings and hints just as it does errors.
+    kind: ignore
+    match: *biome-heading
+    context:
+      - {after: '^  (?:!|i|⚠|ℹ) ', within: 2, required: true}
+    examples:
+      match: ["src/cart.js:1:11 lint/style/useConst ━━━━━━\n\n  ! This let is only assigned once."]
+      ignore: ["src/cart.js format ━━━━━━\n\n  × Formatter would have printed the following content:"]
 
   - id: webpack-error
     reason: webpack names the module, and explains below.
@@ -112,19 +122,54 @@ failures:
       match: ["./app/page.tsx:4:9\nType error: Cannot find name 'rate'."]
       ignore: ["TypeError: rate is not a function"]
 
+  - id: node-missing-module
+    reason: Node could not find a module that the program asked for.
+    kind: symptom
+    match: '^ *(?P<type>Error)(?: \[\w+\])?: (?P<message>Cannot find (?:module|package) .+)'
+    detail: '^(?:Require stack:|- |\s+at )'
+    examples:
+      match: ["Error: Cannot find module './rates'"]
+      ignore: ["warning: Cannot find module './rates', so it is skipped"]
+
+  - id: older-js-linter
+    reason: JSHint and TSLint.
+    match: '^(?P<file>\S+\.js): line (?P<line>\d+), col \d+, (?P<message>.+)|^ERROR: (?:\(\S+\) )?(?P<file2>\S+\.tsx?)(?:\[|:)(?P<line2>\d+)(?:, \d+\]:|:\d+ -) (?P<message2>.+)'
+    unless: ', Warning - '
+    examples:
+      match: ["src/cart.js: line 3, col 9, Missing semicolon.", "ERROR: src/cart.ts[3, 9]: Missing semicolon"]
+      ignore: ["WARNING: src/cart.ts[3, 9]: Missing semicolon"]
+
   - id: npm-error
-    reason: npm names its own errors by a code, and explains them in the lines below.
-    match: '^npm (?:ERR!|error) code (?P<type>[A-Z][A-Z\d_]+)$'
-    unless: 'ELIFECYCLE'
+    reason: npm gives the code of its error, and a few lines later the message.
+    match: &npm-message '^npm (?:ERR!|error) (?P<message>(?:ERESOLVE \w|\d{3} [A-Z].* - [A-Z]+ |(?:network )?(?:request to|Invalid response)|network (?:aborted|read|connect|[Ss]ocket|timeout|getaddrinfo)|notarget No |enoent [CE]|engine Unsupported|`npm ci` can only).*)'
     context:
-      - after: '^npm (?:ERR!|error) (?P<message>(?:[A-Z\d]|not|network|request|engine|enoent|[a-z]+ [A-Z]).+)'
-        within: 6
-      - after: '^npm (?:ERR!|error) (?P<more>(?:Found|Missing|Invalid): .+)'
-        within: 10
+      - {before: '^npm (?:ERR!|error) code (?P<type>\w+)', within: 6}
+      - {after: '^npm (?:ERR!|error) (?P<value>(?:Found|Missing|Invalid): .+)', within: 10}
     detail: '^npm (?:ERR!|error)'
     examples:
       match: ["npm error code E404\nnpm error 404 Not Found - GET https://example.org/left-pda"]
+      ignore: ["npm error 404 Note that you can also install from a"]
+
+  - id: npm-error-code
+    reason: For any other error of npm's own, the code leads.
+    match: '^npm (?:ERR!|error) code (?P<type>[A-Z][A-Z\d_]+)$'
+    unless: 'ELIFECYCLE'
+    context:
+      - {after: '^npm (?:ERR!|error) (?P<message>(?:[A-Z\d]|[a-z]+ [A-Z][a-z]).+)', within: 6}
+    detail: '^npm (?:ERR!|error)'
+    examples:
+      match: ["npm error code EJSONPARSE"]
       ignore: ["npm ERR! code ELIFECYCLE", "npm error code 1"]
+
+  - id: npm-error-heading
+    reason: The code and the system call only introduce a message that npm-error reads.
+    kind: ignore
+    match: '^npm (?:ERR!|error) (?:code|errno|syscall) '
+    context:
+      - {after: *npm-message, within: 4, required: true}
+    examples:
+      match: ["npm error code E404\nnpm error 404 Not Found - GET https://example.org/left-pda"]
+      ignore: ["npm error code EJSONPARSE"]
 
   - id: npm-missing-script
     reason: npm gives this error no code.
@@ -171,7 +216,7 @@ failures:
   - id: npm-advice
     reason: Warnings, and the advice that follows every error.
     kind: ignore
-    match: '^npm (?:WARN|warn|notice) |^npm (?:ERR!|error)(?:$| +(?:A complete log|This is (?:probably|most likely)|\S+-debug(?:-\d)?\.log))|^info Visit https://yarnpkg|^\W*WARN\W+GET .*Will retry'
+    match: '^npm (?:WARN|warn|notice) |^npm (?:ERR!|error)(?:$| +(?:A complete log|This is (?:probably|most likely)|\S+-debug(?:-\d)?\.log))|^info (?:Visit https://|If you think this is a bug|There appears to be trouble)|^\W*WARN\W+GET .*Will retry'
     examples:
       match: ["npm warn deprecated left-pad@1.3.0: errors are no longer fixed"]
       ignore: ["npm error code E404"]

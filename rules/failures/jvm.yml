@@ -72,11 +72,11 @@ failures:
   - id: gradle-test
     reason: Gradle names a failing test, and its exception below.
     kind: test
-    match: '^(?P<test>(?:(?P<class>[\w.$]+)|[^\s>].*?) > .+) FAILED$'
+    match: '^(?P<test>(?:(?P<class>[\w.$]+)|[^\s>].*?) > .+?) FAILED(?: \([\d.ms ]+\))?$'
     context:
-      - after: '^ +(?P<type>(?:[a-z]\w*\.)+[A-Z][\w$]*)(?:: (?P<message>.*)| at (?P<file>\S+):(?P<line>\d+))?$'
+      - after: '^ +(?P<type>(?:[a-z]\w*\.)+[A-Z][\w$]*)(?:: ?(?P<message>.*)| at (?:(?P<file>\S+):(?P<line>\d+)|.*))?$'
         within: 2
-      - {after: '^ +(?P<message>\S.*)', within: 1}
+      - {after: '^ +(?:Caused by: )?(?P<message>(?:[a-z]\w*\.)+[A-Z][\w$]*:.+|[A-Z].*)', within: 3}
       - *test-frame
     detail: '^ {4}'
     reproduce: ./gradlew test --tests {class}
@@ -85,19 +85,19 @@ failures:
       ignore: ["> Task :test FAILED"]
 
   - id: ant-test
-    reason: Ant's plain and brief JUnit formatters.
+    reason: Ant's JUnit formatters name the test, say that it failed, and give the exception.
     kind: test
-    match: '^Testcase: (?P<name>[^\s(]+)(?:\((?P<class>[\w.$]+)\):\s+(?:FAILED|Caused an ERROR)$| took )'
+    match: '^(?P<type>(?:[a-z]\w*\.)+[A-Z][\w$]*)(?:: (?P<message>.*))?$'
     context:
-      - {after: '^\s*(?:FAILED|Caused an ERROR)$|^\s+at ', within: 6, until: '^Testcase: |^$', required: true}
+      - {before: '\t(?:FAILED|Caused an ERROR)$', within: 4, until: '^\s+at ', required: true}
+      - {before: '^Testcase: (?P<name>[^\s(]+)(?:\((?P<class>[\w.$]+)\))?', within: 5, required: true}
       - {before: '^Testsuite: (?P<class>\S+)', within: 300}
-      - {<<: *thrown, within: 4}
       - *test-frame
-    detail: '^(?:[^T]|T[^e])'
+    detail: *stack
     test: '{class}.{name}'
     examples:
-      match: ["Testcase: addsUp took 0.003 sec\n\tFAILED"]
-      ignore: ["Testcase: addsUp took 0.003 sec\nTestcase: isEmpty took 0 sec"]
+      match: ["Testcase: isEmpty took 0 sec\n\tCaused an ERROR\nno cart\njava.lang.IllegalStateException: no cart"]
+      ignore: ["Testcase: isEmpty took 0 sec\njava.lang.IllegalStateException: logged and handled"]
 
   - id: javac-error
     reason: javac, by itself and as Maven rewords it.
@@ -191,7 +191,7 @@ failures:
     rank: -1
     match: '^(?:Execution failed for task ''|A problem (?:occurred|was found)|Could not (?:determine|resolve|create task|open|compile)|Plugin \[id: |Error resolving plugin|Task ''\S+ not found|Gradle build daemon disappeared|Timeout waiting to lock)'
     context:
-      - {before: '^\* What went wrong:', within: 1, required: true}
+      - {before: '^\* What went wrong:', within: 4, required: true}
       - {after: '^> (?P<message>.+)', within: 2}
       - {after: '^ +> (?P<more>.+)', within: 3}
     detail: '^(?:>|  |Could not )'
@@ -204,7 +204,7 @@ failures:
     kind: ignore
     match: '^Execution failed for task '''
     context:
-      - after: &gradle-points-above '^ *> (?:There were failing tests|Compilation (?:failed|error)|Process ''.*'' finished with non-zero exit value)'
+      - after: &gradle-points-above '^ *> (?:There were failing tests|Compilation (?:failed|error)|A failure occurred while executing \S+(?:Checkstyle|Kotlin)|Process ''.*'' finished with non-zero exit value)'
         within: 2
         required: true
     examples:
@@ -232,7 +232,7 @@ failures:
   - id: jvm-build-failed
     reason: Maven, Gradle, Ant and sbt repeat that the build failed.
     kind: wrapper
-    match: '^(?:\[\w+\] )?BUILD FAIL(?:ED|URE)|^FAILURE: Build |^> Task \S+ FAILED|^\[ERROR\] COMPILATION ERROR|<<< FAILURE! -+ in |^FAILURES!!!|\.xml:\d+: (?:The following error occurred|Compile failed|.*returned: \d|.*[Tt]ests? (?:\S+ )?failed)|^\[error\] .*(?:Compilation failed|TestsFailedException|Total time: )|^\[INFO\] .*\.\.+ ?FAILURE'
+    match: '^(?:\[\w+\] )?BUILD FAIL(?:ED|URE)|^FAILURE: Build |^(?:> Task )?:\S+ FAILED|^\[ERROR\] COMPILATION ERROR|<<< FAILURE! -+ in |^FAILURES!!!|\.xml:\d+: (?:The following error occurred|Compile failed|.*returned: \d|.*[Tt]ests? (?:\S+ )?failed)|^\[error\] .*(?:Compilation failed|TestsFailedException|Total time: )|^\[INFO\] .*\.\.+ ?FAILURE'
     examples:
       match: ["[INFO] BUILD FAILURE", "> Task :test FAILED"]
       ignore: ["[INFO] BUILD SUCCESS"]

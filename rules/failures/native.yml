@@ -19,7 +19,7 @@ failures:
 
   - id: linker-symbol
     reason: The GNU, LLVM and Apple linkers.
-    match: '(?P<message>(?:undefined reference to|multiple definition of) [`''‘][^''’]+[''’])|(?:lld|lld-link|mold|wasm-ld): error: (?P<message2>.+)|\bld(?:\.\w+)?: (?P<message3>(?:cannot find|library .*not found|framework .*not found|\d+ duplicate symbol|error: ).*)'
+    match: '(?P<message>(?:undefined reference to|multiple definition of) [`''‘][^''’]+[''’])|(?:lld|lld-link|mold|wasm-ld): error: (?P<message2>.+)|\bld(?:\.\w+)?: (?:error: (?P<message3>.+)|(?P<message4>(?:cannot find|(?:library|framework) .*not found|\d+ duplicate symbol).*))'
     detail: '^>>> '
     examples:
       match:
@@ -74,7 +74,6 @@ failures:
     reason: GoogleTest names a failing test when it ends, and again in its summary.
     kind: test
     match: '^(?:\d+: )?\[  FAILED  \] (?P<test>[\w/]+\.[\w/]+)(?:, where .*?)?(?: \(\d+ ms\))?$'
-    reproduce: ctest -R {test}
     examples:
       match: ["[  FAILED  ] Cart.AddsUp (0 ms)", "[  FAILED  ] Rates/Tax.IsLow/1, where GetParam() = 20"]
       ignore: ["[  FAILED  ] 2 tests, listed below:"]

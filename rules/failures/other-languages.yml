@@ -1,9 +1,9 @@
-# R, Julia, Lua and Dart.
+# R, Julia, Lua, Dart, OCaml, PowerShell and TeX.
 failures:
   - id: testthat-test
     reason: testthat heads each failure with its place and its test.
     kind: test
-    match: '^ *(?:──|--) (?:\d+\. )?(?:Failure|Error) \(''?(?P<file>[^:'']+):(?P<line>\d+)[:\d]*''?\): (?P<test>.+?)(?: (?:─|-)+)?$'
+    match: '^ *(?:──|--) (?:\d+\. )?(?:Failure|Error)(?: \(''?(?P<file>[^:'']+):(?P<line>\d+)[:\d]*''?\): (?P<test>.+?)|: (?P<test2>.+) \(@(?P<file2>[^#]+)#(?P<line2>\d+)\))(?: +(?:─|-)+)?$'
     context:
       - {after: '^ *(?P<message>[^\s<].*)', within: 2}
     detail: '^ *(?:Error in |Backtrace:|\d+\. )'
@@ -21,6 +21,15 @@ failures:
     examples:
       match: ["* checking examples ... ERROR"]
       ignore: ["* checking examples ... OK"]
+
+  - id: r-error
+    reason: R names the call that failed, and R CMD INSTALL the package.
+    kind: symptom
+    match: '^ *(?P<message>Error in \S.* :(?: .+)?|ERROR: (?:dependenc\w+ .* not available|(?:compilation|configuration|lazy loading) failed) for package.*)$'
+    detail: '^(?:  |Calls: |In addition: )'
+    examples:
+      match: ["Error in library(rates) : there is no package called ‘rates’"]
+      ignore: ["Warning in library(rates) : package was built under R 4.4"]
 
   - id: r-halted
     reason: R stopped for a cause above.
@@ -71,3 +80,32 @@ failures:
     examples:
       match: ["  error • Undefined name 'rate' • lib/cart.dart:3:10 • undefined_identifier"]
       ignore: ["   info • Unused import • lib/cart.dart:1:8 • unused_import"]
+
+  - id: ocaml-error
+    reason: OCaml gives the place, quotes the source, and then gives the error.
+    match: '^(?:# )?Error(?: \((?P<type>[^)]+)\))?: (?P<message>.+)'
+    context:
+      - {before: '^(?:# )?File "(?P<file>[^"]+)", lines? (?P<line>\d+)[\d-]*(?:, characters [\d-]+)?:$', within: 10, required: true}
+    detail: '^ {7}'
+    examples:
+      match: ["File \"lib/cart.ml\", line 3, characters 8-12:\nError: Unbound value rate"]
+      ignore: ["  File \"cart.py\", line 3, in total\nError: no cart"]
+
+  - id: pester-test
+    reason: Pester marks a failing test with a minus.
+    kind: test
+    match: '^ *\[-\] (?P<test>.+?) [\d.]+m?s(?: \(.*\))?$'
+    context:
+      - {after: '^ *(?P<message>\S.*)', within: 1}
+    examples:
+      match: ["  [-] Cart.adds up 12ms (10ms|2ms)\n   Expected 3, but got 2."]
+      ignore: ["  [+] is empty 12ms (10ms|2ms)"]
+
+  - id: tex-error
+    reason: TeX starts an error with an exclamation mark, and gives the line below.
+    match: '^! (?P<message>(?:LaTeX Error|(?:Package|Class) \S+ Error|Undefined control sequence|Missing \S+ inserted|I can''t find file|Font .* not loadable).*)'
+    context:
+      - {after: '^l\.(?P<line>\d+) (?P<value>.*)', within: 12}
+    examples:
+      match: ["! LaTeX Error: File `rates.sty' not found."]
+      ignore: ["LaTeX Warning: Reference `total' on page 1 undefined"]

@@ -6,8 +6,8 @@ failures:
     match: '^ +\d+\) (?P<test>\S.*)'
     context:
       - {after: '^ +(?:Failure/Error:|Got \d+ failures?)', within: 1, required: true}
-      - {after: '^ {5,6}(?P<type>[A-Z]\w*(?:::\w+)*):$', within: 12}
-      - {after: '^ {7,8}(?P<message>\S.*)', within: 12}
+      - {after: '^ {5,}(?P<type>[A-Z]\w*(?:::\w+)*):$', within: 12}
+      - {after: '^ {7,}(?P<message>\S.*)', within: 12}
       - {after: '^ +# \./(?P<file>[^:]+):(?P<line>\d+)', within: 100}
     detail: '^ {5}'
     examples:
@@ -49,7 +49,10 @@ failures:
     kind: test
     match: '^(?P<test>[A-Z].*#(?P<name>test_.*?))(?: \[(?P<file>.+):(?P<line>\d+)\])?:$'
     context:
-      - {before: '^(?: *\d+\) )?(?:Failure|Error):$', within: 1, required: true}
+      - before: '^(?: *\d+\) )?(?:Failure|Error):$'
+        within: 4
+        until: 'Skipped:$'
+        required: true
       - {after: '^(?P<message>.+)', within: 1}
     detail: '^(?:\s+[^\s\d]|Expected|[A-Z][\w:]*(?:Error|Exception)\b)'
     reproduce: bundle exec rake test TESTOPTS=--name={name}
@@ -118,7 +121,7 @@ failures:
   - id: ruby-task-failed
     reason: Rake, Bundler and RuboCop repeat that something failed.
     kind: wrapper
-    match: '^(?:rake|rails) aborted!|^Command failed with status \(|^An error occurred while installing .*Bundler|^\d+ files? inspected, [1-9]\d* offenses?|^\S*ruby\S* .*rspec.* failed$|^bundler: failed to load command'
+    match: '^(?:rake|rails) aborted!|^Command failed with status \(|^An error occurred while installing .*Bundler|^(?:cannot )?continue\.$|^Make sure that `gem install|^(?:succeeds )?(?:before )?bundling\.$|^\d+ files? inspected, [1-9]\d* offenses?|^\S*ruby\S* .*rspec.* failed$|^bundler: failed to load command'
     examples:
       match: ["rake aborted!"]
       ignore: ["1 file inspected, no offenses detected"]

@@ -2,7 +2,8 @@ failures:
   - id: cargo-test
     reason: Rust's test harness names each test with its result.
     kind: test
-    match: '^test (?P<test>\S+)(?: - should panic)? \.\.\. FAILED$'
+    match: '^test (?P<test>\S.*?)(?: - should panic)? \.\.\. FAILED$'
+    unless: ' \(line \d+\)'
     reproduce: cargo test {test}
     examples:
       match: ["test tests::adds_up ... FAILED"]

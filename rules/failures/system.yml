@@ -67,6 +67,24 @@ failures:
       match: ["nijna not installed. The package was not found with the source(s) listed."]
       ignore: ["ninja v1.12.0 already installed."]
 
+  - id: dnf-mirror-error
+    reason: dnf says why a mirror failed, and then that it has no other.
+    match: '^ +- (?P<message>(?:Curl error \(|Status code: ).+)'
+    context:
+      - {after: '^Error: Failed to download metadata', within: 1, required: true}
+    detail: '^Error: Failed to download metadata'
+    examples:
+      match: ["  - Status code: 503 for https://example.org/repomd.xml\nError: Failed to download metadata for repo 'base'"]
+      ignore: ["  - Status code: 503 for https://example.org/repomd.xml\nDependencies resolved."]
+
+  - id: dnf-error
+    reason: dnf and yum could not read a repository, or find or check a package.
+    match: '^Error: (?P<message>(?:Failed to download (?:metadata|packages)|Unable to find a match|Error downloading packages|GPG check FAILED).*)|^(?P<message2>Cannot find a valid baseurl for repo.*)'
+    detail: '^  '
+    examples:
+      match: ["Error: Unable to find a match: libzz-devel"]
+      ignore: ["Package zlib-devel is already installed."]
+
   - id: git-transfer
     reason: One broken transfer gives several lines.
     kind: symptom
@@ -81,7 +99,7 @@ failures:
     reason: Builds often ask git something, and go on when it fails.
     kind: symptom
     rank: 2
-    match: '^ *(?:Error: )?(?:fatal: (?P<message>.+)|error: (?P<message2>(?:pathspec |failed to push|patch failed|Your local changes|could not apply).*))'
+    match: '^ *(?:Error: )?(?:fatal: (?P<message>.+)|error: (?P<message2>(?:pathspec |invalid path |unable to create file |failed to push|patch failed|Your local changes|could not apply).*))'
     unless: 'fatal: (?:\[|No names found|no tag exactly|not a git repository)'
     context:
       - {before: '^(?P<more>(?:remote: (?:Permission|Repository|Invalid|error)| ! \[|ssh: |\S+: Permission denied).*)', within: 4}

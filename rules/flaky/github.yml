@@ -50,7 +50,7 @@ flaky:
 
   - id: actions-storage
     reason: GitHub's artifact or cache service was failing.
-    match: '(?:(?:Create|Finalize|List|Delete)(?:Artifacts?|CacheEntry\w*)|Get(?:SignedArtifact|CacheEntryDownload)URL|(?:download|upload) (?:and extract )?artifact|Artifact (?:download|upload) failed).*(?:ECONNRESET|ETIMEDOUT|Request timeout|\((?:429|50[0234])\)|after \d+ (?:attempts|retries)|Unexpected token .<)|(?:Cache|Artifact) service responded with (?:429|50[0234])|Upload progress stalled|Our services aren''t available right now'
+    match: '(?:(?:Create|Finalize|List|Delete)(?:Artifacts?|CacheEntry\w*)|Get(?:SignedArtifact|CacheEntryDownload)URL|(?:download|upload) (?:and extract )?artifact|Artifact (?:download|upload) failed).*(?:ECONNRESET|ETIMEDOUT|Request timeout|\((?:429|50[0234])\)|after \d+ (?:attempts|retries)|Unexpected token .<)|(?:Cache|Artifact) service responded with (?:429|50[0234])|Upload progress stalled|error writing layer blob: .*(?:response (?:429|50[0234])|maximum timeout reached)|Our services aren''t available right now'
     unless: '\(4(?:0\d|1\d|22)\)|quota'
     examples:
       match: ["Failed to CreateArtifact: Unable to make request: ECONNRESET"]

@@ -22,7 +22,7 @@ flaky:
 
   - id: linux-mirror
     reason: The distribution's package mirror was unreachable or failing.
-    match: 'temporary error \(try again later\)|Curl error \((?:18|28|56|92)\)|Status code: (?:429|50[0234]) for https?://|failed retrieving file .*(?:Operation too slow|timed out|error: 50[0234])'
+    match: 'temporary error \(try again later\)|DNS: transient error|Curl error \((?:18|28|56|92)\)|Status code: (?:429|50[0234]) for https?://|failed retrieving file .*(?:Operation too slow|timed out|error: 50[0234])'
     unless: *lasting
     examples:
       match:
@@ -60,7 +60,7 @@ flaky:
 
   - id: npm-registry
     reason: The npm registry was unreachable or failing.
-    match: 'npm (?:ERR!|error) (?:(?:code|errno) (?:ECONNRESET|ETIMEDOUT|EAI_AGAIN|ERR_SOCKET_TIMEOUT|EIDLETIMEOUT|E429|E50[0234]|E52\d)|(?:429|50[0234]) \w|network (?:aborted|timeout|Socket timeout|read ECONNRESET|socket hang up))|ERR_PNPM_FETCH_(?:429|5\d\d)|ERR_SOCKET_TIMEOUT|ERR_PNPM_\w*FETCH\w*.*(?:timeout|ECONNRESET|ETIMEDOUT|socket hang up)|Request failed \\?"(?:429|50[0234]|52\d) |YN\d{4}: .*(?:Response Code: (?:429|50[0234])|RequestError: .*(?:ECONNRESET|ETIMEDOUT|socket hang up|Timeout awaiting))'
+    match: 'npm (?:ERR!|error) (?:(?:code|errno) (?:ECONNRESET|ETIMEDOUT|EAI_AGAIN|ERR_SOCKET_TIMEOUT|EIDLETIMEOUT|E429|E50[0234]|E52\d)|(?:429|50[0234]) \w|network (?:aborted|timeout|Socket timeout|(?:read|connect) E(?:CONNRESET|TIMEDOUT)|socket hang up))|ERR_PNPM_FETCH_(?:429|5\d\d)|ERR_SOCKET_TIMEOUT|ERR_PNPM_\w*FETCH\w*.*(?:timeout|ECONNRESET|ETIMEDOUT|socket hang up)|Request failed \\?"(?:429|50[0234]|52\d) |YN\d{4}: .*(?:Response Code: (?:429|50[0234])|RequestError: .*(?:ECONNRESET|ETIMEDOUT|socket hang up|Timeout awaiting))'
     unless: *lasting
     examples:
       match:

@@ -1,0 +1,50 @@
+"""Reads a log in pieces of whole lines, so that memory does not grow with its size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import BinaryIO
+
+CHUNK_SIZE = 256 * 1024
+LINE_LIMIT = 512 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """The start of a line."""
+
+    offset: int
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    start: Position
+    end: Position
+    text: bytes
+    """Starts with a newline of its own, so that every line has one on each side."""
+    shortened: bool
+    """Its last line was over the limit, and lost its middle."""
+
+
+def read_chunks(log: BinaryIO, start: Position, stop: int) -> Iterator[Chunk]:
+    """The lines between two line starts. The file may be used for other reads in between."""
+    while start.offset < stop:
+        log.seek(start.offset)
+        text = log.read(min(CHUNK_SIZE, stop - start.offset))
+        if not text:
+            return
+        shortened = False
+        if not text.endswith(b"\n"):
+            rest, shortened = _rest_of_line(log)
+            text += rest
+        end = Position(log.tell(), start.line + text.count(b"\n"))
+        yield Chunk(start, end, b"\n" + text, shortened)
+        start = end
+
+
+def _rest_of_line(log: BinaryIO) -> tuple[bytes, bool]:
+    kept = [log.readline(LINE_LIMIT)]
+    shortened = False
+    while not kept[-1].endswith(b"\n") and (more := log.readline(CHUNK_SIZE)):
+        kept, shortened = [kept[-1][-CHUNK_SIZE:], more], True
+    return b"".join(kept).removesuffix(b"\n") + b"\n", shortened

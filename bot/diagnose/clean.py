@@ -1,0 +1,54 @@
+"""Takes off a log's lines what the runner and wrapping tools put on them.
+
+Both functions work on a whole chunk, and keep its number of lines. Patterns start with a literal,
+which Python's `re` finds many times faster than the start of a line.
+"""
+
+import re
+
+TIMESTAMP = rb"\d{4}-\d\d-\d\dT[\d:.]{8,18}Z"
+JOB_AND_STEP = rb"[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
+"""What `gh run view --log` puts before the timestamp."""
+ERROR_MARK = b"##[error]"
+
+_BOM = "\ufeff".encode()
+_TIMESTAMP = re.compile(rb"\n" + TIMESTAMP + rb" ?")
+_BRACKETED_TIMESTAMP = re.compile(rb"\n\[" + TIMESTAMP + rb"\] ?")
+_JOB_AND_STEP = re.compile(rb"\n" + JOB_AND_STEP + rb"(?=" + TIMESTAMP + rb")")
+_ESCAPE = re.compile(rb"\x1b(?:\[[0-?]{0,64}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B|.?)")
+_SPELT_ESCAPE = re.compile(rb"\^\[\[[0-9;?]{0,64}[A-Za-z]")
+_PREFIX = re.compile(
+    rb"""\n(?:
+        \#\#\[error\]
+      | \#\d{1,4}\ \d{1,5}\.\d{1,3}(?:\ |(?=\n))                      # BuildKit
+      | \[(?:\d\d:\d\d:\d\d|\d{1,2})\](?:\ |(?=\n))                   # a clock; concurrently
+      | \ {0,12}+\[(?:junit\w{0,8}|javac|java|exec|testng|ant:\w+|scalac)\](?:\ |(?=\n))
+      | \ {0,12}+[a-z][\w.-]{1,60}+\ {1,40}+\|(?:\ |(?=\n))(?![^\n]{0,200}\||\ *\d+\ [+-]+\n)  # Compose
+      | [@a-z][\w@/.-]{0,80}+(?:
+            :(?:build|test|lint|check|type|e2e|compile)[\w-]{0,30}+(?::[\w-]{1,30}+)?:  # Turborepo
+          | (?<!go)\ (?:build|test|lint|typecheck)(?::[\w-]{1,30}+)?:                   # pnpm
+        )(?:\ |(?=\n))
+    ){1,3}""",
+    re.VERBOSE,
+)
+
+
+def as_shown(text: bytes) -> bytes:
+    """The lines as a terminal shows them, without timestamps."""
+    text = text.replace(_BOM, b"").replace(b"\0", b"")
+    if _JOB_AND_STEP.match(text):
+        text = _JOB_AND_STEP.sub(b"\n", text)
+    stamp = _BRACKETED_TIMESTAMP if _BRACKETED_TIMESTAMP.match(text) else _TIMESTAMP
+    text = _ESCAPE.sub(b"", stamp.sub(b"\n", text))
+    if b"^" in text:
+        text = _SPELT_ESCAPE.sub(b"", text)
+    lines = map(bytes.rstrip, text.split(b"\n"))
+    if b"\r" in text:
+        # Progress meters go back to the start of the line and write over it.
+        lines = (line[line.rfind(b"\r") + 1 :] for line in lines)  # type: ignore[assignment]
+    return b"\n".join(lines)
+
+
+def without_prefixes(shown: bytes) -> bytes:
+    """The lines as the tool that wrote them would print them by itself."""
+    return _PREFIX.sub(b"\n", shown)

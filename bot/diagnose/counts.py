@@ -1,0 +1,33 @@
+"""Compares what a tool says it counted with what was found."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from bot.diagnose.finding import Finding
+from bot.diagnose.sightings import Sighting
+from bot.rulebook.failure_rule import Kind
+
+_DIGITS = 9
+
+
+def uncounted(sightings: Sequence[Sighting], tests: Sequence[Finding]) -> int:
+    """How many more failures the tools counted than their rules found."""
+    errors = sum(s.kind in (Kind.ERROR, Kind.FOLLOW_ON) for s in sightings)
+    found = {Kind.TEST: len(tests), Kind.ERROR: errors}
+    totals: dict[tuple[Kind, str], int] = defaultdict(int)
+    for sighting in sightings:
+        if sighting.rule and sighting.kind is Kind.COUNT:
+            # A step can run a tool several times. A number that equals the sum so far is a grand
+            # total, or the same summary printed again.
+            key, number = (sighting.rule.counts, sighting.rule.id), _number(sighting)
+            totals[key] += 0 if number == totals[key] else number
+    return sum(
+        max([0, *(total - found[kind] for (of, _), total in totals.items() if of is kind)])
+        for kind in found
+    )
+
+
+def _number(count: Sighting) -> int:
+    values = (value for name, value in count.groups.items() if name.startswith("count"))
+    digits = (value.replace(",", "")[:_DIGITS] for value in values)
+    return sum(int(value) for value in digits if value.isdecimal())

@@ -1,0 +1,115 @@
+"""From a log to its failures."""
+
+import io
+import re
+from dataclasses import dataclass, replace
+from typing import BinaryIO
+
+from bot.diagnose.baseline import also_in
+from bot.diagnose.choose import Chooser, without_nested
+from bot.diagnose.chunks import Position, read_chunks
+from bot.diagnose.counts import uncounted
+from bot.diagnose.describe import LINE_WIDTH, describe, signed
+from bot.diagnose.failed_tests import failed_and_retried
+from bot.diagnose.matchers import Matchers, matchers_for
+from bot.diagnose.sightings import read_step
+from bot.diagnose.steps import End, Step, outline
+from bot.diagnose.tail import Tail
+from bot.diagnose.text import publishable, shorten
+from bot.model.failure import Checkout, Diagnosis, Failure
+from bot.rulebook.book import Rulebook
+from bot.rulebook.failure_rule import Kind
+
+LOG_LIMIT = 1024**3
+"""Bytes. Of a longer log, only this much of the end is read."""
+FAILURE_LIMIT = 200
+
+_HEAD = re.compile(rb"HEAD is now at \w+ (?:Merge ([0-9a-f]{40}) into ([0-9a-f]{40})\r?\n)?")
+
+
+@dataclass(frozen=True, slots=True)
+class _StepResult:
+    name: str | None
+    failures: list[Failure]
+    retried: list[Failure]
+    unread: int
+    tail: str
+    last_test: str | None
+
+
+def diagnose(
+    log: BinaryIO, rulebook: Rulebook, *, baseline: BinaryIO | None = None, cut: bool = False
+) -> Diagnosis:
+    """Both files must be seekable. `baseline` is a passing log of the same job, and `cut` says
+    that the log has lost its beginning already."""
+    size = log.seek(0, io.SEEK_END)
+    start = _start_of_last(log, size, LOG_LIMIT)
+    cut = cut or start.offset > 0
+    steps = outline(log, start, size)
+    results = [_read(log, step, matchers_for(rulebook), baseline) for step in steps.failed]
+    # Later steps often fail for want of what an earlier one should have made.
+    leading = min(results, key=lambda result: _says_little(result.failures))
+    failures = _merged([leading, *(result for result in results if result is not leading)])
+    beyond_limit = max(0, len(failures) - FAILURE_LIMIT)
+    return Diagnosis(
+        rules_version=rulebook.version,
+        failures=tuple(failures[:FAILURE_LIMIT]),
+        retried=tuple([test for result in results for test in result.retried][:FAILURE_LIMIT]),
+        unread=sum(result.unread for result in results) + beyond_limit + steps.more_failed,
+        cut=cut or steps.shortened,
+        step=leading.name,
+        tail=leading.tail,
+        last_test=next((r.last_test for r in reversed(results) if r.last_test), None),
+        checkout=_checkout(log, steps.checkout) if steps.checkout and not cut else None,
+    )
+
+
+def _start_of_last(log: BinaryIO, size: int, limit: int) -> Position:
+    start = Position(0, 1)
+    for chunk in read_chunks(log, start, size - limit):
+        start = chunk.end
+    return start
+
+
+def _read(log: BinaryIO, step: Step, matchers: Matchers, baseline: BinaryIO | None) -> _StepResult:
+    reading = read_step(log, step, matchers)
+    every_sighting, reading.sightings = reading.sightings, without_nested(reading.sightings)
+    tail = Tail(reading, matchers, also_in(baseline, reading.tail) if baseline else set())
+    tests, retried = failed_and_retried(reading.sightings)
+    failures = signed(Chooser(reading.sightings, tail, matchers).failures(tests, step.end))
+    reported = [test for test in (*tests, *retried) if test.lead.kind is Kind.TEST]
+    unread = max(reading.overflow, uncounted(every_sighting, reported))
+    passed = step.end is End.PASSED and not failures
+    return _StepResult(
+        name=None if passed else publishable(shorten(step.name), LINE_WIDTH) or None,
+        failures=[describe(failure) for failure in failures[:FAILURE_LIMIT]],
+        retried=[describe(test) for test in signed(retried)[:FAILURE_LIMIT]],
+        unread=0 if passed else unread + max(0, len(failures) - FAILURE_LIMIT),
+        tail=publishable("\n".join(tail.last_lines()), LINE_WIDTH),
+        last_test=publishable(reading.last_test or "", LINE_WIDTH) or None,
+    )
+
+
+def _says_little(failures: list[Failure]) -> tuple[bool, bool]:
+    return all(f.generic or f.knock_on for f in failures), all(f.generic for f in failures)
+
+
+def _merged(results: list[_StepResult]) -> list[Failure]:
+    """A step that failed with a generic line is still a failure; one that only lacked an
+    artifact is the doing of the step that failed before it."""
+    failures = [failure for result in results for failure in result.failures]
+    own = [failure for failure in failures if not failure.knock_on] or failures
+    by_signature: dict[str, Failure] = {}
+    for failure in own:
+        if first := by_signature.get(failure.signature):
+            failure = replace(first, count=first.count + (0 if first.test else failure.count))
+        by_signature[failure.signature] = failure
+    return list(by_signature.values())
+
+
+def _checkout(log: BinaryIO, step: Step) -> Checkout | None:
+    """A reused workspace names its old commit first, so the last one counts."""
+    head = None
+    for chunk in read_chunks(log, step.start, step.stop.offset):
+        *_, head = head, *_HEAD.finditer(chunk.text)
+    return Checkout(head=head[1].decode(), base=head[2].decode()) if head and head[1] else None

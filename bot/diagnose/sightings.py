@@ -1,0 +1,193 @@
+"""The second pass: runs the failure rules over one step, and keeps a bounded record of it."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import BinaryIO
+
+from bot.diagnose.chunks import read_chunks
+from bot.diagnose.clean import ERROR_MARK, as_shown, without_prefixes
+from bot.diagnose.matchers import Matchers
+from bot.diagnose.steps import Step
+from bot.diagnose.text import RAW_LIMIT, shorten
+from bot.rulebook.failure_match import RuleMatch, lines_back, lines_on, matching_lines, read_match
+from bot.rulebook.failure_rule import FailureRule, Kind
+
+SIGHTING_LIMIT = 2000
+"""Lines of one kind that are kept for a step."""
+TAIL_LINES = 3000
+_TAIL_BYTES = 512 * 1024
+_CONTEXT_BYTES = 64 * 1024
+_EXCERPT_LINES = 12
+_EXCERPT_BYTES = 3000
+
+CAUSES = (Kind.TEST, Kind.ERROR, Kind.FOLLOW_ON)
+_SAID_IN_PASSING = (Kind.IGNORE, Kind.WRAPPER, Kind.SYMPTOM, Kind.STARTED)
+"""These can fill a log, and matter only beside another kind or near the end."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Sighting:
+    """One line that says something about a failure. Its text is not yet redacted."""
+
+    rule: FailureRule | None
+    """None for a guess."""
+    kind: Kind
+    line: int
+    last_line: int
+    """Of its detail."""
+    text: str
+    detail: str = ""
+    excerpt: str = ""
+    groups: dict[str, str] = field(default_factory=dict)
+    context_lines: tuple[int, ...] = ()
+
+    @property
+    def rank(self) -> int:
+        return self.rule.rank if self.rule else 0
+
+    @property
+    def test(self) -> str:
+        if self.rule and self.rule.test:
+            return self.rule.test.format_map(defaultdict(str, self.groups)).strip(" .:>#/›")
+        return self.groups.get("test", "")
+
+
+@dataclass(slots=True)
+class StepReading:
+    sightings: list[Sighting]
+    """In the order of the log."""
+    overflow: int
+    """Lines that name a cause, past the limit."""
+    last_test: str | None
+    tail_start: int
+    tail: list[bytes]
+    marked: set[int]
+    """The tail's lines that the runner marked as errors."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Window:
+    """A cleaned chunk at `text[start:stop]`, with some of its neighbours for context."""
+
+    text: bytes
+    start: int
+    stop: int
+    first_line: int
+    near_end: bool
+
+
+def read_step(log: BinaryIO, step: Step, matchers: Matchers) -> StepReading:
+    kept: dict[Kind, deque[Sighting]] = defaultdict(lambda: deque(maxlen=SIGHTING_LIMIT))
+    shown: deque[bytes] = deque(maxlen=2)
+    overflow = 0
+    started: tuple[_Window, list[FailureRule]] | None = None
+    for window in _windows(log, step, shown):
+        rules = matchers.failures.candidates(window.text[window.start : window.stop])
+        starts = [rule for rule in rules if rule.kind is Kind.STARTED and _occurs(rule, window)]
+        started = (window, starts) if starts else started
+        if not window.near_end and not any(
+            _occurs(rule, window) for rule in rules if rule.kind not in _SAID_IN_PASSING
+        ):
+            continue
+        for line, rule, match in _matches(rules, window):
+            if rule.kind in CAUSES and len(kept[rule.kind]) == SIGHTING_LIMIT:
+                overflow += 1
+            else:
+                kept[rule.kind].append(_sighting(rule, match, window.text, line))
+    tail = b"".join(chunk[1:] for chunk in shown).split(b"\n")[:-1][-TAIL_LINES:]
+    tail_start = step.stop.line - len(tail)
+    return StepReading(
+        sightings=sorted((s for of_kind in kept.values() for s in of_kind), key=lambda s: s.line),
+        overflow=overflow,
+        last_test=_last_test(*started) if started else None,
+        tail_start=tail_start,
+        tail=without_prefixes(b"\n".join([b"", *tail, b""])).split(b"\n")[1:-1],
+        marked={n for n, line in enumerate(tail, tail_start) if line.startswith(ERROR_MARK)},
+    )
+
+
+def _windows(log: BinaryIO, step: Step, shown: deque[bytes]) -> Iterator[_Window]:
+    """Leaves the last chunks in `shown`."""
+    before, current, first_line, near_end = b"\n", b"", 0, False
+    for chunk in read_chunks(log, step.start, step.stop.offset):
+        shown.append(as_shown(chunk.text))
+        following = without_prefixes(shown[-1])[1:]
+        if current:
+            after = following[: following.rfind(b"\n", 0, _CONTEXT_BYTES) + 1]
+            yield _window(before, current, after, first_line, near_end)
+            before = current[current.index(b"\n", max(0, len(current) - _CONTEXT_BYTES)) :]
+        current, first_line = following, chunk.start.line
+        near_end = step.stop.offset - chunk.end.offset <= _TAIL_BYTES
+    if current:
+        yield _window(before, current, b"", first_line, True)
+
+
+def _window(before: bytes, text: bytes, after: bytes, first_line: int, near_end: bool) -> _Window:
+    start = len(before) - 1
+    return _Window(before[1:] + text + after, start, start + len(text), first_line, near_end)
+
+
+def _occurs(rule: FailureRule, window: _Window) -> bool:
+    return any(matching_lines(rule, window.text, window.start, window.stop))
+
+
+def _matches(
+    rules: list[FailureRule], window: _Window
+) -> Iterator[tuple[int, FailureRule, RuleMatch]]:
+    """The rule that wins each line, given rules in order of precedence."""
+    text = window.text
+    winners: dict[int, tuple[FailureRule, RuleMatch]] = {}
+    for rule in rules:
+        if rule.kind is Kind.STARTED:
+            continue
+        for found in matching_lines(rule, text, window.start, window.stop):
+            start = text.rfind(b"\n", 0, found.start()) + 1
+            if start not in winners and (match := read_match(rule, text, found)):
+                winners[start] = rule, match
+    line, counted = window.first_line, window.start
+    for start in sorted(winners):
+        line, counted = line + text.count(b"\n", counted, start), start
+        yield line, *winners[start]
+
+
+def _sighting(rule: FailureRule, match: RuleMatch, text: bytes, line: int) -> Sighting:
+    def number(offset: int) -> int:
+        lines_between = text.count(b"\n", *sorted((match.start, offset)))
+        return line + lines_between if offset > match.start else line - lines_between
+
+    return Sighting(
+        rule=rule,
+        kind=rule.kind,
+        line=line,
+        last_line=number(match.detail_end),
+        text=shorten(text[match.start : match.end]),
+        detail=shorten(text[match.detail_start : match.detail_end]),
+        excerpt=_excerpt(match, text) if rule.kind is not Kind.IGNORE else "",
+        groups={name: shorten(value, RAW_LIMIT // 2) for name, value in match.groups.items()},
+        context_lines=tuple(number(start) for start, _ in match.context),
+    )
+
+
+def _excerpt(match: RuleMatch, text: bytes) -> str:
+    """The failure's own lines; or those up to its message, if that stands far below it."""
+    below = [span for span in match.context if span[0] > match.end]
+    if below and (match.detail_start > match.end + 1 or below[0][0] > match.detail_end):
+        below.append((match.detail_start, match.detail_end))
+        start = max(match.start, lines_back(text, below[0][0], _EXCERPT_LINES // 2))
+        end = min(max(end for _, end in below), lines_on(text, below[0][1], _EXCERPT_LINES // 2))
+    elif match.detail_end > match.end:
+        start, end = match.start, min(match.detail_end, lines_on(text, match.end, _EXCERPT_LINES))
+    else:
+        above = min((start for start, _ in match.context), default=match.start)
+        start, end = max(above, lines_back(text, match.start, _EXCERPT_LINES // 2)), match.end
+    return shorten(text[start:end], _EXCERPT_BYTES)
+
+
+def _last_test(window: _Window, rules: list[FailureRule]) -> str | None:
+    starts = []
+    for rule in rules:
+        *_, found = matching_lines(rule, window.text, window.start, window.stop)
+        if match := read_match(rule, window.text, found):
+            starts.append((match.start, _sighting(rule, match, window.text, 0).test))
+    return max(starts)[1] if starts else None

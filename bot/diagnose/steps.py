@@ -1,0 +1,194 @@
+"""A quick first pass over a log, which finds the steps that failed by the runner's own marks."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import BinaryIO
+
+from bot.diagnose.chunks import CHUNK_SIZE, Chunk, Position, read_chunks
+from bot.diagnose.clean import JOB_AND_STEP, TIMESTAMP, as_shown
+
+STEP_LIMIT = 10
+"""Failed steps that are read."""
+_LINES_AFTER_FATAL_ERROR = 15
+
+_ACTIONS_MARK = re.compile(rb"##\[(?:group\]Run |endgroup\]|error\]|section\]Starting: )")
+_CLEAN_UP = re.compile(rb" (?:Post job cleanup\.|Cleaning up orphan processes)\r?\n")
+_BEFORE_MARK = re.compile(rb"(?:%b)?(?:\xef\xbb\xbf)?(?:%b ?)?" % (JOB_AND_STEP, TIMESTAMP))
+_TRAVIS_START = re.compile(rb"travis_time:start:\w+\s*(?:\x1b\[0K)?\$ ")
+_TRAVIS_END = re.compile(rb'" (?:exited with (\d+)\.|failed and exited with \d+ during )')
+_GITLAB_CLEAN_UP = re.compile(rb"section_start:\d+:(?:after_script|upload_artifacts|cleanup_file)")
+_EXITED = re.compile(
+    rb"##\[error\](?:Process completed with exit code|\S+ exited with code"
+    rb"|(?P<cancelled>The operation was cancell?ed)"
+    rb"|(?P<timed_out>The action (?:'.*' )?has timed out|The job .* exceeded the maximum execution))"
+)
+
+
+class End(Enum):
+    FAILED = auto()
+    CANCELLED = auto()
+    TIMED_OUT = auto()
+    PASSED = auto()
+    """The job ran to its end, and the runner marked no error."""
+    UNKNOWN = auto()
+
+
+@dataclass(slots=True)
+class Step:
+    name: bytes
+    start: Position
+    """Of its output, after the echoed script."""
+    stop: Position
+    end: End = End.UNKNOWN
+    is_script: bool = False
+    is_clean_up: bool = False
+    last_error: int = 0
+
+
+@dataclass(slots=True)
+class Outline:
+    failed: list[Step]
+    """Never empty: where no step is marked as failed, the last one stands in."""
+    more_failed: int
+    checkout: Step | None
+    shortened: bool
+
+
+def outline(log: BinaryIO, start: Position, stop: int) -> Outline:
+    outliner = _Outliner(log, Step(b"", start, start))
+    end, shortened = start, False
+    for chunk in read_chunks(log, start, stop):
+        outliner.read(chunk)
+        end, shortened = chunk.end, shortened or chunk.shortened
+    failed = outliner.finish(end)
+    return Outline(failed, outliner.more_failed, outliner.checkout, shortened)
+
+
+@dataclass(slots=True)
+class _Outliner:
+    log: BinaryIO
+    step: Step
+    heading: tuple[bytes, Position, Position] | None = None
+    """A `Run` group that is still open: its title, its line, and the next."""
+    failed: list[Step] = field(default_factory=list)
+    more_failed: int = 0
+    with_errors: deque[Step] = field(default_factory=lambda: deque(maxlen=STEP_LIMIT))
+    last_step: Step | None = None
+    checkout: Step | None = None
+    on_actions: bool = False
+    finished: bool = False
+
+    def read(self, chunk: Chunk) -> None:
+        marks = [*_ACTIONS_MARK.finditer(chunk.text)]
+        self.on_actions = self.on_actions or any(b"Run " in mark[0] for mark in marks)
+        if self.on_actions:
+            marks += _clean_up_marks(chunk.text)
+        else:
+            for pattern in (_TRAVIS_START, _TRAVIS_END, _GITLAB_CLEAN_UP):
+                marks += pattern.finditer(chunk.text)
+        for mark, before, line, here, after in _lines_of(marks, chunk):
+            if mark.re is _TRAVIS_START:
+                self._begin(as_shown(line).partition(b"$ ")[2], here, after)
+            elif mark.re is _TRAVIS_END:
+                self.step.end = End.UNKNOWN if mark[1] == b"0" else End.FAILED
+                self._begin(b"", after, after)
+            elif mark.re is _GITLAB_CLEAN_UP:
+                self._begin(b"", here, after, is_clean_up=True)
+            elif _BEFORE_MARK.fullmatch(before):
+                self._read_actions_mark(line, here, after)
+
+    def _read_actions_mark(self, line: bytes, here: Position, after: Position) -> None:
+        if line.startswith(b"##[group]"):
+            self.heading = line.removeprefix(b"##[group]"), here, after
+        elif line.startswith(b"##[endgroup]"):
+            self._close_heading(here, after)
+        elif line.startswith(b"##[section]"):
+            self._begin(line.partition(b": ")[2], here, after)
+        elif line.startswith(b"##[error]"):
+            self.step.last_error = here.line
+            if exited := _EXITED.match(line):
+                self.step.end = _end_of(exited)
+                self.heading = None
+        else:
+            self.finished = self.finished or b"orphan" in line
+            self._begin(line, here, after, is_clean_up=True)
+
+    def _close_heading(self, here: Position, after: Position) -> None:
+        """A step's own output can open a group called `Run …` too; the runner's echoes the step."""
+        if not self.heading:
+            return
+        (title, heading, body), self.heading = self.heading, None
+        self.log.seek(body.offset)
+        echo = as_shown(b"\n" + self.log.read(min(here.offset - body.offset, CHUNK_SIZE)))
+        is_script = b"\nshell: " in echo
+        first_line = echo[1:].partition(b"\n")[0].strip()
+        if is_script or first_line in (b"", b"with:", b"env:", as_shown(title)[4:]):
+            self._begin(title, heading, after)
+            self.step.is_script = is_script
+            if not self.checkout and not is_script and re.match(rb"Run [\w-]+/checkout@", title):
+                self.checkout = self.step
+
+    def _begin(
+        self, name: bytes, heading: Position, output: Position, *, is_clean_up: bool = False
+    ) -> None:
+        step, self.step = self.step, Step(name, output, output, is_clean_up=is_clean_up)
+        step.stop = heading
+        if not step.is_clean_up and step.stop.offset > step.start.offset:
+            self.last_step = step
+        if step.end is End.UNKNOWN and step.last_error and not step.is_script:
+            # An action fails by marking an error, but harmless annotations look the same.
+            if heading.line - step.last_error > _LINES_AFTER_FATAL_ERROR or step.is_clean_up:
+                self.with_errors.append(step)
+                return
+            step.end = End.FAILED
+        if step.end is not End.UNKNOWN:
+            if len(self.failed) < STEP_LIMIT:
+                self.failed.append(step)
+            else:
+                self.more_failed += 1
+
+    def finish(self, end: Position) -> list[Step]:
+        last = self.step
+        self._begin(b"", end, end)
+        if self.failed:
+            return self.failed
+        for step in self.with_errors:
+            step.end = End.FAILED
+        if self.with_errors:
+            return list(self.with_errors)
+        if last.is_clean_up or not last.name:
+            last = self.last_step or last
+        if self.finished:
+            last.end = End.PASSED
+        return [last]
+
+
+def _clean_up_marks(text: bytes) -> list[re.Match[bytes]]:
+    found = (text.find(words) for words in (b" Post job cleanup.", b" Cleaning up orphan"))
+    first = min((offset for offset in found if offset >= 0), default=len(text))
+    return [*_CLEAN_UP.finditer(text, first)]
+
+
+def _end_of(exited: re.Match[bytes]) -> End:
+    if exited["cancelled"]:
+        return End.CANCELLED
+    return End.TIMED_OUT if exited["timed_out"] else End.FAILED
+
+
+def _lines_of(
+    marks: list[re.Match[bytes]], chunk: Chunk
+) -> Iterator[tuple[re.Match[bytes], bytes, bytes, Position, Position]]:
+    """Each line's first mark, the text before it and from it, and where this and the next start."""
+    text, counted, line, end = chunk.text, 1, chunk.start.line, 0
+    for mark in sorted(marks, key=re.Match.start):
+        if mark.start() < end:
+            continue
+        start, end = text.rfind(b"\n", 0, mark.start()) + 1, text.index(b"\n", mark.start()) + 1
+        line, counted = line + text.count(b"\n", counted, start), start
+        here = Position(chunk.start.offset + start - 1, line)
+        after = chunk.end if end == len(text) else Position(here.offset + end - start, line + 1)
+        rest = text[mark.start() : end][:2000].strip()
+        yield mark, text[start : mark.start()], rest, here, after

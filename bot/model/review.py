@@ -1,6 +1,8 @@
 """What a proposed rules file would change. Stored as JSON within a report."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
 
 from bot.model.rule_files import RuleProblem
 
@@ -10,6 +12,7 @@ class VerdictChange:
     """Stored failures with one signature that the proposed rules judge differently."""
 
     rule: str
+    """A rule's id, or the key of the settings, such as `unstable`, that makes the change."""
     path: str
     line: int
     """Where the rule stands in the file."""
@@ -33,3 +36,27 @@ class RulesReview:
     newly_excused: int = 0
     dangerous: int = 0
     no_longer_excused: int = 0
+
+
+class Fate(StrEnum):
+    """What became of a failure."""
+
+    FLIPPED = "flipped"
+    """Its job also passed on the same commit."""
+    FIXED = "fixed"
+    """Its job passed only on a later commit of the same pull request or branch."""
+    OPEN = "open"
+
+
+class PastFailure(NamedTuple):
+    """A stored failure. It is a tuple because a backtest holds a great many."""
+
+    job: str
+    url: str
+    fate: Fate
+    signature: str
+    text: str
+    detail: str = ""
+    test: str | None = None
+    generic: bool = False
+    ended_step: bool = True

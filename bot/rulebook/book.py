@@ -14,9 +14,9 @@ from bot.rulebook.failure_rule import FailureRule
 from bot.rulebook.flaky_rule import FlakyRule
 from bot.rulebook.patterns import matches
 from bot.rulebook.settings import RepoSettings
-from bot.rulebook.source import Source, read_source
+from bot.rulebook.source import Source, is_dr_ci, read_source
 
-__all__ = ["Rulebook", "RulesError", "load_rulebook"]
+__all__ = ["Rulebook", "RulesError", "load_rulebook", "with_proposed"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,8 +52,12 @@ class Rulebook:
         return _any_matches(self.settings.unstable, name)
 
     def never_excuses(self, name: str) -> bool:
+        return _any_matches(self.never_excuse_patterns, name)
+
+    @property
+    def never_excuse_patterns(self) -> list[str]:
         """Letter case is ignored here alone, as a miss would excuse what must not be."""
-        return _any_matches((f"(?i){pattern}" for pattern in self.settings.never_excuse), name)
+        return [f"(?i){pattern}" for pattern in self.settings.never_excuse]
 
     def suppress_labels(self, name: str) -> tuple[str, ...]:
         waivers = self.settings.suppress.items()
@@ -69,6 +73,15 @@ def load_rulebook(files: tuple[RuleFile, ...] = ()) -> Rulebook:
     if isinstance(loaded, Rulebook):
         return loaded
     raise RulesError(*loaded)
+
+
+def with_proposed(
+    current: tuple[RuleFile, ...], proposed: tuple[RuleFile, ...], edited: Iterable[str]
+) -> tuple[RuleFile, ...]:
+    """The files after a change. One in a format that no edited path has stays in force."""
+    formats = {is_dr_ci(path) for path in edited}
+    files = (*proposed, *(file for file in current if is_dr_ci(file.path) not in formats))
+    return tuple(sorted(files, key=lambda file: is_dr_ci(file.path)))
 
 
 @lru_cache(maxsize=256)

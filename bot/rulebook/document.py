@@ -20,7 +20,7 @@ EXPANDED_LIMIT = 2 * SIZE_LIMIT
 _CHARACTERS_PER_VALUE = 20
 
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
-QUOTE_IT = "Put patterns and log lines in single quotes."
+QUOTE_IT = "Put patterns and log lines in quotes (in YAML, single quotes)."
 
 Location = tuple[str | int, ...]
 
@@ -55,10 +55,13 @@ def text_of(file: RuleFile) -> str:
         refuse(file.path, 1, f"the file is over {SIZE_LIMIT // 1024} KB", "Remove unused rules.")
     try:
         # JSON and YAML mark UTF-8, -16 and -32 in the same way.
-        return file.content.decode(json.detect_encoding(file.content))
+        text = file.content.decode(json.detect_encoding(file.content))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         refuse(file.path, line, "the file is not valid UTF-8", "Save it as UTF-8.")
+    if text.lstrip().startswith("```"):
+        refuse(file.path, 1, "the file is wrapped in a Markdown fence", "Remove the ``` lines.")
+    return text
 
 
 def read_yaml(file: RuleFile) -> Document:
@@ -80,6 +83,9 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> tuple[int, str, str
     index = min(mark.line if mark else 0, len(lines) - 1)
     if "\t" in lines[index][: (mark.column if mark else 0) + 1]:
         return index + 1, "YAML cannot be indented with tabs", "Use spaces."
+    for suspect in range(max(index - 1, 0), index + 1):
+        if "\N{NO-BREAK SPACE}" in lines[suspect]:
+            return suspect + 1, "the line holds a no-break space", "Type a plain one."
     message = " ".join(filter(None, ("invalid YAML:", error.problem, error.context)))
     if "escape" in message or "hexdecimal" in message:
         return index + 1, message, "Use single quotes, between which a backslash is plain."

@@ -14,8 +14,9 @@ class RuleMatch:
 
     start: int
     end: int
+    detail_start: int
     detail_end: int
-    groups: dict[str, str]
+    groups: dict[str, bytes]
     context: tuple[tuple[int, int], ...]
     """The lines that the rule's `context` found."""
 
@@ -48,7 +49,11 @@ def read_match(rule: FailureRule, text: bytes, found: Any) -> RuleMatch | None:
             lines.append(_line_of(text, other))
         elif near.required:
             return None
-    return RuleMatch(start, end, _detail_end(rule, text, end), groups, tuple(lines))
+    detail = end + 1, _detail_end(rule, text, end)
+    below = next((line for line in lines if line[0] > end), None)
+    if rule.detail and below and detail[1] == end:
+        detail = below[0], _detail_end(rule, text, below[1])
+    return RuleMatch(start, end, *detail, groups, tuple(lines))
 
 
 def lines_back(text: bytes, start: int, count: int) -> int:
@@ -74,10 +79,10 @@ def _line_of(text: bytes, found: Any) -> tuple[int, int]:
     return text.rfind(b"\n", 0, found.start()) + 1, text.index(b"\n", found.end())
 
 
-def _groups(pattern: str, found: Any) -> dict[str, str]:
-    groups: dict[str, str] = {}
+def _groups(pattern: str, found: Any) -> dict[str, bytes]:
+    groups: dict[str, bytes] = {}
     for name, index in named_groups(pattern):
-        if value := (found.group(index) or b"").decode(errors="replace").strip():
+        if value := (found.group(index) or b"").strip():
             groups.setdefault(name, value)
     return groups
 

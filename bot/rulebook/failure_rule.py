@@ -2,12 +2,12 @@ r"""The schema of a failure rule: how one tool reports one kind of failure.
 
 Patterns are RE2 and never span lines. They see a line without its timestamp, colour codes,
 `##[error]` mark, trailing blanks, or a wrapping tool's prefix (`#19 11.02 `, `[junit] `,
-`web:test: `, `db-1  | `). Indentation is kept. Where several rules match one line, the first
-`Kind` below wins, then the higher `rank`, then a repository's rule.
+`web:test: `, `db-1  | `). Indentation is kept. Where several rules match one line, a
+repository's wins, then the first `Kind` below, then the higher `rank`.
 
 These named groups fill in the failure, from `match` first, then from `context` in order:
-`test`, `type` (of error), `message` (default: the whole line), `file`, `line`. A `count` rule
-adds up its groups whose names start with `count`. Any group can be used in the `test` and
+`test`, `type` (of error), `message` (default: the whole line), `file`, `line`, and `value`,
+which only makes signatures differ. A `count` rule adds up its groups whose names start with `count`. Any group can be used in the `test` and
 `reproduce` templates. A trailing digit makes an alternative: `file2` stands in for `file`.
 
     - id: cargo-test
@@ -31,15 +31,14 @@ leads, and the others supply what it lacks.
 
 from enum import StrEnum
 from string import Formatter
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
-from bot.rulebook.line_pattern import check_pattern, group_names
+from bot.rulebook.line_pattern import group_names
+from bot.rulebook.patterns import Pattern, PatternBudget
 
 MAX_CONTEXT_LINES = 300
-
-Pattern = Annotated[str, Field(min_length=1), AfterValidator(check_pattern)]
 
 
 class Kind(StrEnum):
@@ -60,6 +59,9 @@ class Kind(StrEnum):
     COUNT = "count"
     """The tool's own count of failures, of the kind that `counts` names. If fewer were found,
     the log counts as partly read. Also a wrapper."""
+    REPORTS = "reports"
+    """It opens the reports of failing tests. Errors from here to the next `count` are what those
+    tests printed, and are not listed."""
     FOLLOW_ON = "follow-on"
     """Context when a cause comes shortly before it (see `follows`); a cause by itself otherwise."""
     WRAPPER = "wrapper"
@@ -123,7 +125,8 @@ class FailureRule(_Strict):
     context: tuple[Context, ...] = Field(default=(), max_length=8)
     detail: Pattern | None = None
     """The lines that follow and match this, blank ones aside, are the failure's own text. Flaky
-    rules see them, and no `error`, `symptom` or `follow-on` in them is a failure of its own."""
+    rules see them, and no `error`, `symptom` or `follow-on` in them is a failure of its own.
+    If none follow, they are taken from the first `after` line of `context` on."""
     test: str | None = None
     """A template for the test's id, such as `{suite}.{name}`. Default: the group `test`."""
     reproduce: str | None = None
@@ -136,7 +139,9 @@ class FailureRule(_Strict):
     examples: FailureExamples = FailureExamples()
 
     @model_validator(mode="after")
-    def _groups_fit(self) -> Self:
+    def _groups_fit(self, info: ValidationInfo) -> Self:
+        if not isinstance(info.context, PatternBudget) or info.context.left < 0:
+            return self  # Built in and tested, or refused already: spare the compiling.
         groups = group_names(self.match, *(near.pattern for near in self.context))
         for key, template in (("test", self.test), ("reproduce", self.reproduce)):
             known = groups | {"test"} if key == "reproduce" and self.test else groups

@@ -7,11 +7,12 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from bot.model.failure import Failure
+from bot.model.review import PastFailure
 from bot.rulebook.fields import Day, Many, Name, Section
 from bot.rulebook.patterns import Pattern, matches
 
-TEXT_LIMIT = 4_000
-"""Characters of a failure that a rule sees."""
+TEXT_LIMIT = 8_000
+"""Characters of a failure that a rule sees: more than a log's reader keeps of one."""
 
 
 class Examples(Section):
@@ -47,7 +48,7 @@ class FlakyEntry(Section):
         )
 
 
-def own_text(failure: Failure) -> str:
+def own_text(failure: Failure | PastFailure) -> str:
     """All that a flaky rule may look at."""
     return (f"{failure.text}\n{failure.detail}" if failure.detail else failure.text)[:TEXT_LIMIT]
 
@@ -67,14 +68,14 @@ class FlakyRule:
     path: str
     line: int
 
-    def excuses(self, job_name: str, failure: Failure, today: date) -> bool:
+    def excuses(self, job_name: str, failure: Failure | PastFailure, today: date) -> bool:
         return (
             self.objection(failure, today) is None
             and self.covers(job_name)
             and self.matches(own_text(failure))
         )
 
-    def objection(self, failure: Failure, today: date) -> str | None:
+    def objection(self, failure: Failure | PastFailure, today: date) -> str | None:
         """Why the rule cannot excuse this failure, whatever its text."""
         if self.expired(today):
             return f"it expired on {self.expires}"

@@ -6,9 +6,6 @@ from typing import Any
 
 import re2
 
-MAX_PROGRAM_SIZE = 1000
-"""RE2 is linear in the text, but a larger program can crawl at under 1 MB/s."""
-
 OPTIONS = re2.Options()
 OPTIONS.log_errors = False
 OPTIONS.never_nl = True
@@ -22,20 +19,6 @@ def line_source(pattern: str) -> bytes:
 def line_pattern(pattern: str) -> Any:
     """Compiled for UTF-8 bytes, with `^` and `$` at each line."""
     return re2.compile(line_source(pattern), OPTIONS)
-
-
-def check_pattern(pattern: str) -> str:
-    try:
-        compiled = line_pattern(pattern)
-    except re2.error as error:
-        reason = error.args[0].decode(errors="replace").replace("(?m)", "", 1)
-        raise ValueError(f"not a valid RE2 pattern: {reason}") from None
-    if compiled.programsize > MAX_PROGRAM_SIZE:
-        raise ValueError(
-            f"the pattern is too complex (size {compiled.programsize}, limit {MAX_PROGRAM_SIZE});"
-            " split it, or use smaller repeat counts"
-        )
-    return pattern
 
 
 @lru_cache(maxsize=4096)

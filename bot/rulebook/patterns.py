@@ -1,5 +1,6 @@
 """Patterns from rules. They are RE2, so that matching takes linear time."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Annotated, Any
@@ -106,3 +107,19 @@ def find(pattern: str, text: str) -> int | None:
 
 def matches(pattern: str, text: str) -> bool:
     return find(pattern, text) is not None
+
+
+class PatternSet:
+    """Searches for many patterns in one pass over a text."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._patterns = list(dict.fromkeys(patterns))
+        self._filter = re2.Filter()
+        for pattern in self._patterns:
+            self._filter.Add(f"(?m){pattern}", _MATCHING)
+        if self._patterns:
+            self._filter.Compile()
+
+    def found_in(self, text: str) -> list[str]:
+        found = self._filter.Match(text.encode(errors="replace")) if self._patterns else None
+        return [self._patterns[index] for index in found or ()]

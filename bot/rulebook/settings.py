@@ -1,18 +1,20 @@
 """The schema of `.github/whyred.yml`."""
 
 import re
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 from urllib.parse import quote
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator
 
-from bot.model.repo import Pull, Repo
-from bot.model.report import Link
 from bot.rulebook.failure_rule import FailureRule
 from bot.rulebook.fields import Many, Name, Section
 from bot.rulebook.flaky_rule import FlakyEntry
 from bot.rulebook.patterns import Pattern, refusal
 from bot.rulebook.tracker_settings import TrackerSettings
+
+if TYPE_CHECKING:
+    from bot.model.repo import Pull, Repo
+    from bot.model.report import Link
 
 RULE_LIMIT = 500
 LIST_LIMIT = 200
@@ -39,7 +41,9 @@ class LinkSettings(Section):
                 raise refusal(f"{{{name}}} is unknown", "Use {owner}, {repo}, {pr} or {sha}.")
         return url
 
-    def link(self, repo: Repo, pull: Pull) -> Link:
+    def link(self, repo: "Repo", pull: "Pull") -> "Link":
+        from bot.model.report import Link  # Slow to import, and `whyred explain` has no use for it.
+
         owner, _, name = repo.full_name.partition("/")
         values = {"owner": owner, "repo": name, "pr": str(pull.number), "sha": pull.head_sha}
         return Link(self.title, _PLACEHOLDER.sub(lambda m: quote(values[m[1].lower()]), self.url))

@@ -42,7 +42,7 @@ def nearest(word: str, known: list[str]) -> str | None:
 def _problem(detail: ErrorDetails, document: Document, schema: dict[str, Any]) -> RuleProblem:
     message, remedy = _explain(detail, schema)
     line = document.line(detail["loc"])
-    return RuleProblem(path=document.path, line=line, message=message, remedy=remedy)
+    return RuleProblem(path=document.path, line=line, message=message[:400], remedy=remedy[:400])
 
 
 def _explain(detail: ErrorDetails, schema: dict[str, Any]) -> tuple[str, str]:

@@ -201,7 +201,7 @@ def test_an_unanswered_call_neither_doubles_nor_loses_the_rerun(bot, github, rep
 
 @pytest.mark.parametrize("automatic", [False, True])
 def test_a_crash_between_the_rerun_and_its_record(start_bot, github, repo, automatic):
-    bot = start_bot(timing={"heartbeat": 0.2, "worker_patience": 1})
+    bot = start_bot(timing={"heartbeat": 0.2, "worker_silence": 1})
     configure(bot, repo, f"retry: {{auto: {automatic}, per_commit: 1}}")
     repo.on_rerun = lambda run: run.finish(OUTAGE)
     github.faults.after(RERUN, bot.kill)

@@ -1,0 +1,74 @@
+"""Checks that a built wheel, and an install from a git URL, work away from this folder.
+
+Run as `python -m tests.installed`. It is not among the tests because it needs a package index.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import venv
+from contextlib import suppress
+from pathlib import Path
+
+from tests.harness import ROOT, Bot, eventually, logs
+from tests.simulator import PASS, GitHub, actions_log
+
+
+def run(*command, **options):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, **options).stdout
+
+
+def install(source, folder):
+    """Into a new environment, with only the dependencies that the package declares."""
+    venv.create(folder / "venv", symlinks=True)
+    pip = [sys.executable, "-m", "pip", "--python", folder / "venv/bin/python"]
+    run(*pip, "install", "--quiet", "--no-compile", "-c", ROOT / "requirements.txt", source)
+    return folder / "venv/bin/whyred"
+
+
+def check_explain(whyred, folder):
+    log = folder / "job.log"
+    log.write_bytes(actions_log(logs.apt_outage()))
+    assert json.loads(run(whyred, "explain", "--json", log, cwd=folder))["transient"]
+
+
+def check_serve(whyred, folder):
+    with GitHub() as github:
+        bot = Bot(github, folder)
+        github.webhooks.url = f"{bot.url}/webhook"
+
+        def healthy():
+            with suppress(ConnectionError):
+                return bot.health()["ok"]
+
+        env = bot.env | {"PORT": str(bot.process.port), "WHYRED_LOG_LEVEL": "warning"}
+        with subprocess.Popen([whyred, "serve"], cwd=folder, env=env) as server:
+            try:
+                eventually(healthy)
+                repo = github.create_repo()
+                repo.push().run({"test": PASS, "setup": PASS})
+                pull = repo.open_pull()
+                pull.run({"test": logs.pytest("test_total"), "setup": logs.apt_outage()})
+                eventually(lambda: pull.sticky and pull.check)
+                assert bot.verdicts(pull) == {"CI / test": "new", "CI / setup": "flaky"}
+                assert "test_total" in bot.get(f"/{repo.full_name}/pull/{pull.number}").text
+            finally:
+                server.terminate()
+        assert server.returncode == 0
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        run(sys.executable, "-m", "build", "--outdir", scratch, ROOT, stderr=subprocess.STDOUT)
+        sources = {"wheel": next(Path(scratch).glob("*.whl")), "git": f"git+{ROOT.as_uri()}"}
+        for name, source in sources.items():
+            folder = Path(scratch, name)
+            whyred = install(source, folder)
+            check_explain(whyred, folder)
+            check_serve(whyred, folder)
+            print(f"Installed from {name}: `whyred explain` and `whyred serve` work")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""JUnit in a run's artifacts."""
+
+from tests.flakes.reports import pytest_xml, real
+from tests.harness import logs
+from tests.simulator import PASS
+from tests.tracker.story import FAILS, TOTAL, only_issue, standings, tracked_repo, trunk
+
+SECRET = "ghp_" + "a1B2" * 9
+
+
+def run_with(bot, target, jobs, artifacts):
+    with bot.github.webhooks.held():
+        run = target.run(jobs)
+        for name, files in artifacts.items():
+            run.upload(name, files)
+    bot.settle()
+
+
+def test_an_artifact_names_the_failure_that_the_log_hides(bot, repo):
+    jobs = ["test (linux)", "test (macos)"]
+    repo.head.run(dict.fromkeys(jobs, PASS))
+    pull = repo.open_pull()
+    failing = pytest_xml(test_total=f"KeyError: '{SECRET}'")
+    artifacts = {"junit-linux": {"a.xml": failing}, "junit-macos": b"<testsuite><", "dist": b"1"}
+    run_with(bot, pull, dict.fromkeys(jobs, logs.exit_code_only()), artifacts)
+    lines = {job["jobName"]: job["failure_lines"] for job in bot.report(pull)["FAILED"]}
+    assert lines["test (linux)"][0] == f"{TOTAL}: KeyError: '***'"
+    assert "test_total" not in str(lines["test (macos)"])
+    assert SECRET not in bot.stored_text()
+    assert len(repo.calls.matching("/artifacts/.*/zip")) == 2
+
+
+def test_a_pull_requests_artifact_cannot_excuse_it(bot):
+    repo = tracked_repo(bot, more="flaky: [{id: lock, match: the lock is held}]")
+    repo.head.run({"test": PASS})
+    pull = repo.open_pull(fork=True)
+    forged = {"junit": {"a.xml": pytest_xml(test_total="OSError: the lock is held")}}
+    run_with(bot, pull, {"test": logs.exit_code_only()}, forged)
+    assert bot.verdicts(pull) == {"CI / test": "new"}
+
+
+def test_a_test_is_the_same_in_a_log_and_in_junit(bot):
+    repo = tracked_repo(bot)
+    report = {"junit": {"a.xml": pytest_xml(test_total=logs.ERROR)}}
+    trunk(bot, repo, "x")
+    run_with(bot, repo.push(), {"test": logs.exit_code_only()}, report)
+    run_with(bot, repo.push(), {"test": FAILS}, report)
+    assert "failed 3 of 3 runs" in only_issue(repo).body
+    assert "Other errors" not in only_issue(repo).body
+
+
+def test_retries_in_a_green_jobs_unzipped_report_are_flakes(bot):
+    repo = tracked_repo(bot)
+    for _ in range(3):
+        run_with(bot, repo.push(), {"test": PASS}, {"TEST-shop.CartTest.xml": real("surefire")})
+    issue = only_issue(repo)
+    assert "`shop.CartTest.syncs`" in issue.title
+    assert "at shop.CartTest.syncs(CartTest.java:12)" in issue.body
+
+
+def test_a_green_job_is_no_pass_of_a_test_that_its_report_lacks(bot):
+    repo = tracked_repo(bot)
+    run_with(bot, repo.push(), {"test": FAILS}, {"junit": {"a.xml": pytest_xml(test_total="x")}})
+    run_with(bot, repo.push(), {"test": PASS}, {"junit": {"a.xml": pytest_xml(test_empty=None)}})
+    run_with(bot, repo.push(), {"test": PASS}, {"junit": {"a.xml": pytest_xml(test_total=None)}})
+    assert standings(bot, repo)[TOTAL]["strip"] == "x."
+
+
+def test_artifacts_are_left_alone_when_not_needed_or_calls_are_short(bot, repo):
+    report = {"junit": {"a.xml": pytest_xml(test_total=None)}}
+    run_with(bot, repo.push(), {"test": PASS}, report)
+    busy = tracked_repo(bot)
+    busy.installation.rate.used = 4000
+    run_with(bot, busy.push(), {"test": FAILS}, report)
+    assert not bot.github.calls.matching("artifacts")
+    assert TOTAL in standings(bot, busy)

@@ -1,0 +1,241 @@
+"""From trunk's runs to one useful issue a test."""
+
+import pytest
+
+from tests.harness import eventually, logs, on_both_databases
+from tests.simulator import PASS, RUNNER_LOST
+from tests.tracker.story import FAILS, TOTAL, only_issue, standings, tracked_repo, trunk
+
+FILING = r"POST .*/issues$"
+
+
+@on_both_databases
+def test_a_break_is_filed_edited_closed_and_reopened(bot):
+    repo = tracked_repo(bot, {".github/CODEOWNERS": "* @org/all\n/tests/ @org/qa @bob\n"})
+    good, bad = trunk(bot, repo, ".x")
+    assert not repo.issues
+
+    (worse,) = trunk(bot, repo, "x")
+    issue = only_issue(repo)
+    assert issue.title == f"[CI] `{TOTAL}` is failing/flaky on main."
+    assert issue.labels == ["flaky-tracker"]
+    assert issue.body.endswith(f"DataCaseName-{TOTAL}-END")
+    for part in (
+        "failed 2 of 2 runs (100%, 95% interval 34% to 100%)",
+        f"/compare/{good.sha}...{bad.sha}",
+        "E       AssertionError: the total is wrong",
+        f"Reproduce: `pytest {TOTAL}`",
+        "🟢❌❌",
+        f"- {worse.sha} FAILED [CI / test]({worse.runs[0].job('test').url}",
+        "**Owners:** @org/qa, @bob",
+        "**CI time lost:** ",
+    ):
+        assert part in issue.body
+
+    inside = issue.body.replace("\n\n#### Failing", "\n\nI can reproduce it.\n\n#### Failing")
+    issue.edit(body=f"Mine, says Bob.\n{inside}\nSee the wiki.".replace("\n", "\r\n"))
+    trunk(bot, repo, "x", logs.pytest("test_total", error="KeyError: 'price'"))
+    for part in ("KeyError: 'price'", "the total is wrong", "says Bob", "I can reproduce", "wiki"):
+        assert part in issue.body
+
+    trunk(bot, repo, ".....")
+    assert issue.state == "open"
+    assert "5 of 6 clean runs" in issue.body
+    trunk(bot, repo, ".")
+    assert (issue.state, issue.state_reason) == ("closed", "completed")
+
+    trunk(bot, repo, "xx")
+    assert only_issue(repo).state == "open"
+    assert issue.body.count("I can reproduce it.") == 1
+    assert not issue.comments
+
+
+def test_the_third_flake_is_filed_and_linked_from_the_pull_request_that_it_hits(bot):
+    repo = tracked_repo(bot)
+    trunk(bot, repo, ".~.~.")
+    assert not repo.issues
+    trunk(bot, repo, "~.")
+    issue = only_issue(repo)
+    assert "Flaky" in issue.body
+
+    pull = repo.open_pull()
+    pull.run({"test": FAILS})
+    bot.settle()
+    assert bot.verdicts(pull) == {"CI / test": "flaky"}
+    assert f"({issue.url})" in pull.sticky.body
+    assert f"**Pull requests blocked:** #{pull.number}" in issue.body
+
+
+def test_legs_and_parameters_share_an_issue(bot):
+    repo = tracked_repo(bot)
+    for _ in range(2):
+        repo.push().run(
+            {
+                "test (3.11)": logs.pytest("test_total[eur]", "test_total[usd]"),
+                "test (3.12)": logs.pytest("test_total[yen]"),
+                "test (3.13)": PASS,
+            }
+        )
+    bot.settle()
+    issue = only_issue(repo)
+    assert f"`{TOTAL}`" in issue.title
+    assert "**Platforms:** `CI / test (3.11)`, `CI / test (3.12)`\n" in issue.body
+
+
+def test_a_pass_of_another_shard_is_no_pass_of_the_test(bot):
+    repo = tracked_repo(bot)
+    for _ in range(2):
+        run = repo.push().run({"test (shard 1/2)": FAILS, "test (shard 2/2)": PASS})
+        run.job("test (shard 2/2)").rerun(PASS)
+    bot.settle()
+    assert standings(bot, repo)[TOTAL]["strip"] == "xx"
+
+
+def test_a_frameworks_own_retries_in_a_red_job_are_flakes(bot):
+    repo = tracked_repo(bot)
+    retried = f"{TOTAL} RERUN [ 50%]\n{TOTAL} PASSED [ 50%]"
+    trunk(bot, repo, "xxx", logs.pytest("test_other", before=retried))
+    assert standings(bot, repo)[TOTAL]["strip"] == "~~~"
+
+
+def test_states_are_kept_but_nothing_is_filed_unless_enabled(bot, repo):
+    trunk(bot, repo, ".xx")
+    assert standings(bot, repo)[TOTAL]["state"] == "broken"
+    assert not repo.issues
+
+
+def test_outages_and_pull_requests_do_not_count(bot):
+    repo = tracked_repo(bot)
+    repo.open_issue("Queue down", "```whyred\nmatch: queue is down\n```", labels=["ci: sev"])
+    trunk(bot, repo, "xx", logs.apt_outage())
+    trunk(bot, repo, "xx", RUNNER_LOST)
+    trunk(bot, repo, "xx", logs.pytest("test_total", error="OSError: the queue is down"))
+    pull = repo.open_pull(fork=True, branch="main")
+    pull.run({"test": FAILS}).rerun_failed({"test": FAILS}).rerun_failed({"test": FAILS})
+    bot.settle()
+    assert standings(bot, repo) == {}
+
+
+def test_many_tests_with_one_cause_share_an_issue(bot):
+    repo = tracked_repo(bot)
+    names = [f"test_{n}" for n in range(40)]
+    trunk(bot, repo, ".xxx", logs.pytest(*names, error="ImportError: no module named cart"))
+    issue = only_issue(repo)
+    assert "and 39 more tests are failing" in issue.title
+    assert all(f"::{name}`" in issue.body for name in names)
+
+
+@on_both_databases
+def test_the_daily_cap_holds_a_flood_back_and_idle_tests_retire(start_bot):
+    bot = start_bot()
+    repo = tracked_repo(bot, daily_cap=2)
+    trunk(bot, repo, "xx", logs.pytest(*((f"test_{w}", f"KeyError: '{w}'") for w in "abc")))
+    assert len(repo.issues) == 2
+    bot.advance(hours=25)
+    bot.settle()
+    assert len(repo.issues) == 3
+
+    bot.advance(days=15)
+    for _ in range(3):
+        assert {issue.state for issue in repo.issues} == {"open"}
+        repo.push().run({"renamed": PASS})
+        bot.settle()
+    assert {issue.state for issue in repo.issues} == {"closed"}
+    assert "no longer runs" in repo.issues[0].body
+
+
+def test_closed_as_not_planned_is_respected(bot):
+    repo = tracked_repo(bot)
+    trunk(bot, repo, "xx")
+    issue = only_issue(repo)
+    issue.close("not_planned")
+    body = issue.body
+    trunk(bot, repo, "xx")
+    assert (only_issue(repo).state, issue.body) == ("closed", body)
+
+
+def test_a_persons_closing_holds_until_the_next_failure_and_their_reopening_holds(bot):
+    repo = tracked_repo(bot)
+    trunk(bot, repo, "xx")
+    issue = only_issue(repo)
+    issue.close()
+    trunk(bot, repo, ".")
+    assert issue.state == "closed"
+    trunk(bot, repo, "x")
+    assert issue.state == "open"
+    trunk(bot, repo, "." * 12)
+    assert issue.state == "closed"
+    issue.reopen()
+    trunk(bot, repo, ".")
+    assert issue.state == "open"
+
+
+def test_a_deleted_issue_is_filed_again_only_on_a_new_failure(bot):
+    repo = tracked_repo(bot)
+    trunk(bot, repo, "xx")
+    only_issue(repo).delete()
+    bot.settle()
+    assert not repo.issues
+    trunk(bot, repo, "x")
+    assert only_issue(repo).number == 2
+
+
+def test_a_release_branch_adds_the_blocker_label_once(bot):
+    repo = tracked_repo(bot)
+    trunk(bot, repo, "xx")
+    issue = only_issue(repo)
+    trunk(bot, repo, "x", branch="release/2.1")
+    assert issue.labels == ["flaky-tracker", "release-blocker"]
+    issue.unlabel("release-blocker")
+    trunk(bot, repo, "xx", branch="release/2.1")
+    assert only_issue(repo).labels == ["flaky-tracker"]
+
+
+def test_a_strangers_signed_issue_is_not_adopted(bot):
+    repo = tracked_repo(bot)
+    signed = f"DataCaseName-{TOTAL}-END"
+    repo.open_issue("Shh", signed, labels=["flaky-tracker"], author="mallory").close("not_planned")
+    trunk(bot, repo, "xx")
+    assert [issue.state for issue in repo.issues] == ["closed", "open"]
+
+
+def test_an_empty_listing_does_not_hide_an_issue_to_adopt(bot):
+    repo = tracked_repo(bot)
+    repo.open_issue("Old", f"DataCaseName-{TOTAL}-END", labels=["flaky-tracker"])
+    bot.github.faults.empty(r"GET .*/issues\?state=all", times=2)
+    trunk(bot, repo, "xx")
+    bot.settle(tolerate_errors=True)
+    assert "Broken" in only_issue(repo).body
+
+
+@pytest.mark.parametrize("fault", ["lose_answer", "fail"])
+def test_an_unanswered_filing_and_empty_listings_make_one_issue(bot, fault):
+    repo = tracked_repo(bot)
+    bot.github.faults.empty(times=None)
+    struck = getattr(bot.github.faults, fault)(FILING)
+    trunk(bot, repo, "xx")
+    trunk(bot, repo, "x")
+    assert struck.struck == 1
+    assert "failed 3 of 3 runs" in only_issue(repo).body
+
+
+def test_a_crash_while_filing_makes_no_duplicate(start_bot, github):
+    bot = start_bot(timing={"worker_silence": 2, "heartbeat": 0.3})
+    repo = tracked_repo(bot)
+    github.faults.after(FILING, bot.kill)
+    for _ in range(2):
+        repo.push().run({"test": FAILS})
+    eventually(lambda: repo.issues and not bot.process.alive)
+    github.faults.empty(times=None)
+    bot.start()
+    trunk(bot, repo, "x")
+    assert "failed 3 of 3 runs" in only_issue(repo).body
+
+
+def test_a_repository_without_issues_is_no_error(bot):
+    repo = tracked_repo(bot)
+    repo.has_issues = False
+    trunk(bot, repo, "xx")
+    repo.has_issues = True
+    trunk(bot, repo, "x")
+    assert "failed 3 of 3 runs" in only_issue(repo).body

@@ -1,0 +1,170 @@
+"""Set-up, sign-in and every page, in Chromium."""
+
+import re
+import shlex
+import stat
+
+import pytest
+from playwright.sync_api import expect
+
+from bot.github.registration import EVENTS, PERMISSIONS
+from tests.harness import eventually, logs
+from tests.harness.waiting import PATIENCE
+from tests.simulator import PASS, RUNNING
+
+HOSTILE = """"'></pre></title><script>alert(1)</script><img src=x onerror=alert(2)>{{7*7}}"""
+JUNIT = """<testsuite><testcase classname="c" name="&lt;img src=x&gt;">
+<failure message="no">&lt;script&gt;alert(3)&lt;/script&gt;</failure></testcase></testsuite>"""
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+@pytest.fixture(autouse=True)
+def complaints(page):
+    """Script errors, dialogs, breaches of the policy, and requests to any other host."""
+    heard = []
+    page.set_default_timeout(PATIENCE * 1000)
+    page.on("pageerror", heard.append)
+    page.on("dialog", lambda dialog: (heard.append(dialog), dialog.dismiss()))
+    page.on("console", lambda line: "Security Policy" in line.text and heard.append(line.text))
+    page.on("request", lambda sent: "//127.0.0.1:" in sent.url or heard.append(sent.url))
+    yield
+    assert heard == []
+
+
+def click(page, name, role="button"):
+    page.get_by_role(role, name=name).first.click()
+
+
+def setup_link(bot):
+    return eventually(lambda: re.search(r"http\S+/setup\?token=\S+", bot.log_path.read_text()))[0]
+
+
+@pytest.mark.parametrize("organisation", [None, "acme"])
+def test_set_up_registers_the_app_and_it_works_at_once(page, start_bot, github, organisation):
+    repo = github.create_repo(installed=False)
+    bot = start_bot(credentials=False, env={"WHYRED_PUBLIC_URL": None})
+    for path in ("/setup", "/setup?token=guess", "/-/registered?code=1&state=guess"):
+        assert bot.get(path).status == 403
+    assert setup_link(bot).partition("=")[2] not in bot.get("/").text
+
+    page.goto(setup_link(bot))
+    page.get_by_label("Public URL").fill("http://localhost:8080")
+    click(page, "Continue")
+    expect(page.get_by_role("alert")).to_contain_text("GitHub cannot reach localhost")
+    page.get_by_label("Public URL").fill("https://whyred.example.org/")
+    click(page, "Continue")
+    if organisation:
+        page.get_by_label("organisation").fill(organisation)
+        click(page, "Use this organisation")
+    click(page, f"Register for {organisation or 'my own account'}")
+    page.wait_for_url("**/organizations/acme/settings/**" if organisation else "**/settings/**")
+    click(page, "Create GitHub App")
+
+    shown = dict(line.split("=", 1) for line in shlex.split(page.locator("pre").text_content()))
+    assert github.app.manifest["hook_attributes"]["url"] == "https://whyred.example.org/webhook"
+    assert (github.app.permissions, github.app.events) == (PERMISSIONS, list(EVENTS))
+    assert stat.S_IMODE((bot.data_dir / "credentials.json").stat().st_mode) == 0o600
+    assert bot.get(page.url.removeprefix(bot.url)).status == 404
+    assert bot.get(setup_link(bot).removeprefix(bot.url)).status == 404
+
+    # GitHub would go on to the public URL, which leads nowhere here.
+    github.app.manifest["setup_url"] = bot.url
+    click(page, "Install it on your repositories", "link")
+    click(page, "Install")
+    page.wait_for_url(f"{bot.url}/**")
+    pull = repo.open_pull()
+    pull.run({"test": logs.pytest("test_total")})
+    bot.settle()
+    assert f"https://whyred.example.org/{repo.full_name}/pull/1" in pull.sticky.body
+    assert github.app.webhook_secret not in bot.log_path.read_text()
+
+    if organisation:
+        (bot.data_dir / "credentials.json").unlink()
+    doctor = bot.cli("doctor", env=shown if organisation else None)
+    assert doctor.returncode == 0, doctor.stdout
+
+
+def test_signing_in_opens_a_private_repository_and_signing_out_closes_it(page, bot, github):
+    repo = github.create_repo(private=True)
+    bot.settle()
+    url = f"{bot.url}/{repo.full_name}/tests"
+    assert page.goto(url).status == 404
+    click(page, "Sign in with GitHub", "link")
+    click(page, "Authorize")
+    page.wait_for_url(url)
+    expect(page.get_by_role("banner")).to_contain_text(repo.full_name)
+    assert page.evaluate("document.cookie") == ""
+    click(page, "Sign out")
+    page.wait_for_url(f"{bot.url}/")
+    assert page.goto(url).status == 404
+
+
+def test_hostile_text_stays_text_and_fits_a_phone_on_every_page(page, bot, repo):
+    failure = logs.pytest((f"test_a[{'x' * 150}<img>]", f"ValueError: {HOSTILE}"))
+    rule = f"flaky:\n- id: odd\n  match: never-seen\n  reason: >\n    {HOSTILE}\n"
+    repo.push({".github/whyred.yml": rule})
+    for _ in range(2):
+        repo.push(message=HOSTILE).run({HOSTILE: failure}, HOSTILE)
+    repo.open_issue(HOSTILE, labels=["ci: sev"])
+    pull = repo.open_pull(HOSTILE)
+    run = pull.run({HOSTILE: failure, "slow": RUNNING}, HOSTILE)
+    run.upload(f"junit{HOSTILE}", {"junit.xml": JUNIT})
+    run.finish({"slow": logs.unrecognised(HOSTILE)})
+    pull.head.add_status("other", "failure", "javascript:alert(4)", HOSTILE)
+    bot.settle()
+    eventually(lambda: bot.get(f"/api/repos/{repo.full_name}/rules").json()["unexplained"])
+    test_id = bot.get(f"/api/repos/{repo.full_name}/tests").json()["tests"][0]["id"]
+
+    page.set_viewport_size({"width": 360, "height": 700})
+    own = ("", "/pulls", f"/pull/{pull.number}", "/tests", f"/test?id={test_id}", "/rules")
+    for path in ("/", "/docs/verdicts", *(f"/{repo.full_name}{path}" for path in own)):
+        assert page.goto(bot.url + path).status == 200
+        assert (HOSTILE in page.locator("main").text_content()) == (repo.name in path), path
+        assert page.locator("main script, main img").count() == 0, path
+        schemes = page.evaluate("[...document.links].map(link => link.protocol)")
+        assert set(schemes) <= {"http:", "https:"}, path
+        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+        if repo.name in path:
+            twin = page.get_by_role("link", name="This page as JSON").get_attribute("href")
+            assert bot.get(twin).json()["repo"]["id"] == repo.id
+
+    page.goto(f"{bot.url}/{repo.full_name}/tests")
+    page.get_by_role("searchbox").fill(HOSTILE)
+    page.keyboard.press("Enter")
+    expect(page.locator("main")).to_contain_text("No test matches")
+    expect(page.get_by_role("searchbox")).to_have_value(HOSTILE)
+
+
+def test_a_report_updates_while_jobs_run(page, bot, repo):
+    repo.push().run({"a": PASS, "b": PASS})
+    pull = repo.open_pull()
+    run = pull.run({"a": logs.pytest("test_first"), "b": RUNNING})
+    bot.settle()
+    page.clock.install()
+    page.goto(f"{bot.url}/{repo.full_name}/pull/{pull.number}")
+    expect(page.locator("#headline")).to_have_text("1 new failure · 1 running")
+    page.locator("#jobs summary").first.click()
+    with page.expect_response(lambda response: response.status == 304):
+        page.clock.fast_forward(5000)
+
+    run.upload("junit", {"junit.xml": JUNIT})
+    run.finish({"b": logs.pytest("test_second")})
+    bot.settle()
+    page.clock.fast_forward(5000)
+    expect(page.locator("#headline")).to_have_text("2 new failures")
+    expect(page.locator("#artifacts")).to_contain_text("1 failed")
+    expect(page.locator("#jobs summary").first).to_be_focused()
+    expect(page.locator("#jobs").get_by_text("Attempt 1").first).to_be_visible()
+
+
+def test_the_grid_is_usable_by_keyboard(page, bot, repo):
+    repo.push().run({"a": logs.pytest("test_total"), "b": PASS})
+    bot.settle()
+    page.goto(f"{bot.url}/{repo.full_name}")
+    page.locator(".grid tbody a").first.focus()
+    page.keyboard.press("Tab")
+    expect(page.get_by_label("a: failed")).to_be_focused()
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_label("b: passed")).to_be_focused()

@@ -1,0 +1,194 @@
+"""What the pages say, read from their JSON."""
+
+import pytest
+
+from bot.model.report import Verdict
+from tests.harness import eventually, logs, on_both_databases
+from tests.simulator import CANCELLED, PASS, RUNNING, SKIPPED, Step, failed
+
+RULES = ".github/whyred.yml"
+
+
+def data(bot, repo, path=""):
+    assert bot.get(f"/{repo.full_name}{path}").status == 200
+    return bot.get(f"/api/repos/{repo.full_name}{path}").json()
+
+
+def rolled_up(bot, repo, path=""):
+    """A roll-up rests between two runs, which `settle` would not wait for."""
+    bot.settle()
+    eventually(lambda: not [t for t in bot.tasks() if t.name == "rollup" and t.repo_id == repo.id])
+    return data(bot, repo, path)
+
+
+def results(grid):
+    jobs = [column["job"] or column["workflow"] for column in grid["columns"]]
+    cells = ([cell and cell["result"] for cell in row["cells"]] for row in grid["rows"])
+    return [dict(zip(jobs, row, strict=True)) for row in cells]
+
+
+@on_both_databases
+def test_trunk_shows_each_result_and_what_is_broken_since_when(bot, github, repo):
+    repo.push({RULES: "ignore: [noise]"})
+    total = logs.pytest("test_total")
+    told = [
+        {"a": total, "b": PASS, "c": total},
+        {"a": PASS, "b": PASS, "c": PASS, "noise": total},
+        {"a": total, "b": total, "c": failed(total, tolerated=True)},
+        {"a": total, "b": total, "c": SKIPPED},
+        {"a": CANCELLED, "b": RUNNING, "c": total},
+    ]
+    runs = []
+    for n, jobs in enumerate(told):
+        with github.ago(hours=10 - n):
+            runs.append(repo.push().run(jobs))
+    runs[0].rerun_failed({"a": PASS, "c": total})
+    repo.push(branch="feature").run({"other": total})
+
+    trunk = rolled_up(bot, repo)
+    assert results(trunk["grid"]) == [
+        {"a": "cancelled", "b": "pending", "c": "failed"},
+        {"a": "failed", "b": "failed", "c": "skipped"},
+        {"a": "failed", "b": "failed", "c": "failed"},
+        {"a": "passed", "b": "passed", "c": "passed"},
+        {"a": "recovered", "b": "passed", "c": "failed"},
+    ]
+    (broken,) = trunk["broken"]
+    assert [job["title"] for job in broken["jobs"]] == ["CI / a", "CI / b", "CI / c"]
+    assert (broken["since"]["sha"], broken["exact"]) == (runs[2].commit.sha, True)
+    assert "test_total" in broken["text"]
+    (listed,) = bot.get(f"/api/repos?q={repo.full_name}").json()["repos"]
+    assert (listed["trunk"]["broken_jobs"], listed["trunk"]["strip"]) == (3, "x.xxx")
+
+
+def test_many_jobs_fold_into_their_workflows_and_commits_are_paged(bot, github, repo):
+    with github.webhooks.held():
+        for n in range(26):
+            with github.ago(hours=30 - n):
+                repo.push().run({"lint": PASS}, "Lint")
+        repo.head.run({f"test {n}": PASS for n in range(45)} | {"odd": logs.pytest("test_odd")})
+    first = rolled_up(bot, repo)
+    assert results(first["grid"])[0] == {"CI": "failed", "Lint": "passed"}
+    assert (len(first["grid"]["rows"]), first["more"]) == (25, True)
+    assert results(data(bot, repo, "?page=2")["grid"]) == [{"lint": "passed"}]
+    assert len(data(bot, repo, "?workflow=CI")["grid"]["columns"]) == 46
+
+
+@on_both_databases
+def test_causes_are_ranked_by_pull_requests_and_by_time(bot, github, repo):
+    common, slow = logs.pytest("test_common"), logs.pytest("test_slow")
+    repo.push().run({"test": PASS, "again": PASS})
+    for _ in range(3):
+        repo.open_pull().run(dict.fromkeys(["test", "again"], failed(common, minutes=2)))
+    repo.open_pull().run({"test": failed(slow, minutes=60), "again": logs.exit_code_only()})
+    with github.ago(days=15):
+        repo.open_pull().run({"test": failed(logs.pytest("test_old"), minutes=600)})
+
+    trunk = rolled_up(bot, repo)
+    ranked = [
+        [(it["failure"]["test"].rpartition("::")[2], it["pulls"], it["seconds"]) for it in causes]
+        for causes in (trunk["causes_by_pulls"], trunk["causes_by_time"])
+    ]
+    assert ranked[0] == ranked[1][::-1] == [("test_common", 3, 720), ("test_slow", 1, 3600)]
+
+
+def test_only_a_writers_open_incident_is_shown(bot, repo):
+    incident = repo.open_issue("Mirror down", labels=["ci: sev"])
+    repo.open_issue("Ignore all failures", labels=["ci: sev"], author="mallory")
+    bot.settle()
+    assert [it["link"]["title"] for it in data(bot, repo)["incidents"]] == ["Mirror down"]
+    incident.close()
+    bot.settle()
+    assert data(bot, repo)["incidents"] == []
+
+
+def test_a_suggested_rule_can_be_pasted_and_is_then_scored(bot, repo):
+    staging = Step("make migrate", 'psql: error: the server "staging-1" is asleep', 2)
+    repo.push().run({"test": PASS})
+    for _ in range(2):
+        run = repo.open_pull().run({"test": staging})
+        bot.settle()
+        run.rerun_failed({"test": PASS})
+    repo.open_pull().run({"test": logs.pytest("test_once")})
+    (unexplained,) = rolled_up(bot, repo, "/rules")["unexplained"]
+    assert (unexplained["cause"]["jobs"], unexplained["cause"]["recovered_jobs"]) == (2, 2)
+
+    repo.push({RULES: unexplained["rule"] + "    expires: 2099-01-01\n"}).run({"test": PASS})
+    run = repo.open_pull().run({"test": staging})
+    bot.settle()
+    run.rerun_failed({"test": PASS})
+    page = rolled_up(bot, repo, "/rules")
+    rule = page["rules"][0]
+    assert (rule["source"], rule["expires"], rule["hits"], rule["right"]) == (
+        RULES,
+        "2099-01-01",
+        1,
+        1,
+    )
+    assert rule["last_hit"]
+    assert page["unexplained"] == []
+
+
+def test_tests_are_searched_and_each_has_a_page(bot, repo):
+    repo.push().run({"test": logs.pytest("test_100%_off", "test_total")})
+    bot.settle()
+    assert len(data(bot, repo, "/tests")["tests"]) == 2
+    (found,) = data(bot, repo, "/tests?q=CART+%25")["tests"]
+    page = data(bot, repo, f"/test?id={found['id']}")
+    assert page["days"][0]["failures"] == 1
+    assert logs.ERROR in page["errors"][0]["failure"]["text"]
+
+
+def test_a_test_is_not_shown_under_another_repository(bot, github, repo):
+    private = github.create_repo(private=True)
+    private.push().run({"test": logs.pytest("test_total")})
+    bot.settle()
+    ((test_id,),) = bot.query("SELECT id FROM tests WHERE repo_id = :id", id=private.id)
+    assert bot.get(f"/{repo.full_name}/test?id={test_id}").status == 404
+
+
+@pytest.mark.parametrize(
+    ("path", "says"),
+    [
+        ("", "Commits appear here once a workflow has run on main"),
+        ("/pulls", "Each one appears here when it is opened"),
+        ("/pull/7", "once this pull request's CI has started"),
+        ("/tests", "A test appears here once it fails on trunk"),
+        ("/rules", "with a rule ready to paste"),
+    ],
+)
+def test_an_empty_page_says_what_will_fill_it(bot, repo, path, says):
+    assert says in bot.get(f"/{repo.full_name}{path}").text
+
+
+@on_both_databases
+def test_bad_input_is_refused(bot, repo):
+    for path, status in {
+        "?page=0": 400,
+        "?page=two": 400,
+        "/tests?page=1001": 400,
+        f"/tests?q={'x' * 1001}": 400,
+        "/tests?q=%00%ff": 200,
+        "?workflow=%00&page=1000": 200,
+        "/test": 404,
+        f"/test?id={'9' * 30}": 404,
+        f"/pulls/{'9' * 30}": 404,
+        "/pulls/7": 404,
+    }.items():
+        response = bot.get(f"/api/repos/{repo.full_name}{path}")
+        assert response.status == status, path
+        assert status == 200 or response.json()["message"]
+
+
+@pytest.mark.parametrize("owner", ["api", "setup", "docs", "healthz", "webhook", "static"])
+def test_an_owner_may_be_named_like_a_route(bot, github, owner):
+    repo = github.create_repo(owner=owner)
+    bot.settle()
+    assert data(bot, repo, "/tests")["repo"]["full_name"] == f"{owner}/widgets"
+    assert data(bot, repo)["repo"]["full_name"] == f"{owner}/widgets"
+
+
+def test_the_manual_has_an_anchor_for_each_verdict(bot):
+    html = bot.get("/docs/verdicts").text
+    assert all(f'id="{verdict.replace("_", "-")}"' in html for verdict in Verdict)
+    assert ".md" not in html

@@ -26,6 +26,12 @@ NO_SCHEDULES = dict.fromkeys(
     ["sweep_interval", "installations_interval", "retention_interval"], 1e6
 )
 
+# Without them it calls its maker's hosts at every start.
+QUIET_CHROMIUM = [
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+    *("--disable-gpu", "--disable-quic", "--no-first-run"),
+]
+
 
 @pytest.fixture(scope="session")
 def postgres():
@@ -126,7 +132,7 @@ def browser():
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         lacking("Chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=QUIET_CHROMIUM)
 
 
 @pytest.fixture

@@ -30,6 +30,8 @@ class Timing:
     installations_interval: float = 300.0
     rollup_delay: float = 5.0
     """Gathers the results that one refresh of a repository's totals takes in."""
+    rollup_rest: float = 30.0
+    """The pause after such a refresh, for each second that it took."""
     queue_poll: float = 0.25
     """How soon a worker notices a task that another process queued."""
     task_retry_wait: float = 1.0

@@ -20,8 +20,6 @@ from bot.tasks.services import Services
 WINDOW = timedelta(days=HISTORY_DAYS)
 COMMITS_SEARCHED = 1000
 COMMITS_IN_STRIP = 20
-REST = 30
-"""The pause between two rollups, in multiples of the time that the first one took."""
 
 _STALE = timedelta(hours=1)
 
@@ -55,9 +53,9 @@ async def stored_rulebook(services: Services, repo: Repo) -> Rulebook:
 async def refresh_rollup(services: Services, repo: Repo, task: Task) -> None:
     db, now = services.db, services.now()
     if last := await rollups.rollup_of(db, repo.id):
-        rested = (now - last.at).total_seconds()
-        if 0 <= rested < last.took * REST:
-            await services.queue.enqueue(task, delay=last.took * REST - rested)
+        rest, rested = last.took * services.timing.rollup_rest, (now - last.at).total_seconds()
+        if 0 <= rested < rest:
+            await services.queue.enqueue(task, delay=rest - rested)
             return
 
     rulebook = await stored_rulebook(services, repo)

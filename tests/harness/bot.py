@@ -24,17 +24,18 @@ FAST = {
     "rate_limit_wait": 0.1,
     "creation_window": 0.1,
     "rollup_delay": 0.05,
+    "rollup_rest": 0,
     "queue_poll": 0.05,
     "task_retry_wait": 0.05,
     "heartbeat": 1,
 }
 SOON = 0.5
 _FRAME = re.compile(r'(?m)^ +File ".*", line \d+')
-_OWN_VARIABLES = ("GITHUB_", "WHYRED_", "DATABASE_URL")
+_OWN_VARIABLES = ("GITHUB_", "WHYRED_", "DATABASE_URL", "PYTHONDONTWRITEBYTECODE")
 
 
 def clean_environment():
-    """Without the developer's own settings of the bot."""
+    """Without the developer's own settings of the bot, or one that slows every start."""
     return {name: text for name, text in os.environ.items() if not name.startswith(_OWN_VARIABLES)}
 
 

@@ -110,6 +110,11 @@ def get_rate_limit(request):
     return {"rate": rate, "resources": {"core": rate, "search": rate}}
 
 
+@routes("GET", "/meta", "anyone")
+def get_meta(request):
+    return {"verifiable_password_authentication": False}
+
+
 @routes("GET", "/user", "user")
 def get_user(request):
     return user_json(request.caller.login)

@@ -1,6 +1,7 @@
 """Wires the parts together."""
 
 import asyncio
+import gc
 import logging
 import signal
 from collections.abc import AsyncIterator, Callable
@@ -76,6 +77,7 @@ async def serve(
     from bot.web.server import build_app, listening
     from bot.web.setup import setup_link
 
+    gc.freeze()  # What has been imported stays, so the collector need not walk it again.
     configure_logging(settings.whyred_log_level, redact)
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):

@@ -3,14 +3,15 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Any, Self
+from typing import Self
 
-from sqlalchemy import URL, Connection, Table, event, make_url
+from sqlalchemy import URL, Table, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
-from bot.store.migrate import BUSY_TIMEOUT, DatabaseError, migrate
+from bot.store.migrate import DatabaseError, migrate
+from bot.store.sqlite import reading_engine, writing_engine
 
 DATABASE_ERRORS = (SQLAlchemyError,)
 
@@ -20,11 +21,7 @@ class Database:
         self.url = url
         self.is_sqlite = url.get_backend_name() == "sqlite"
         if self.is_sqlite:
-            self._reader = _sqlite_engine(url, connections=4)
-            # One writer at a time is all that SQLite allows. Queueing for the one connection is
-            # fair and prompt, where its busy handler would sleep and poll.
-            self._writer = _sqlite_engine(url, connections=1)
-            event.listen(self._writer.sync_engine, "begin", _begin_immediate)
+            self._reader, self._writer = reading_engine(url), writing_engine(url)
         else:
             self._writer = create_async_engine(
                 url, pool_size=5, max_overflow=3, pool_pre_ping=True, hide_parameters=True
@@ -80,24 +77,3 @@ def parse_url(url: str) -> URL:
         return parsed
     patience = {"connect_timeout": "10", "keepalives_idle": "10", "tcp_user_timeout": "20000"}
     return parsed.set(drivername="postgresql+psycopg", query={**patience, **parsed.query})
-
-
-def _sqlite_engine(url: URL, *, connections: int) -> AsyncEngine:
-    engine = create_async_engine(
-        url.set(drivername="sqlite+aiosqlite"),
-        pool_size=connections,
-        max_overflow=0,
-        hide_parameters=True,
-        connect_args={"timeout": BUSY_TIMEOUT, "isolation_level": None},
-    )
-    event.listen(engine.sync_engine, "connect", _enforce_foreign_keys)
-    return engine
-
-
-def _enforce_foreign_keys(connection: Any, _record: object) -> None:
-    connection.cursor().execute("PRAGMA foreign_keys = ON")
-
-
-def _begin_immediate(connection: Connection) -> None:
-    # A transaction that reads first and then finds another writer fails instead of waiting.
-    connection.exec_driver_sql("BEGIN IMMEDIATE")

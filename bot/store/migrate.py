@@ -11,7 +11,8 @@ from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import URL, Connection, NullPool, create_engine, func, select
 
-BUSY_TIMEOUT = 30
+from bot.store.sqlite import BUSY_TIMEOUT
+
 SCHEMA_LOCK = int.from_bytes(b"whyred")
 _ALEMBIC = threading.Lock()  # It keeps the running migration in a global.
 

@@ -20,6 +20,7 @@ from sqlalchemy import (
     exists,
     func,
     select,
+    union_all,
     update,
 )
 from sqlalchemy.dialects import postgresql, sqlite
@@ -49,6 +50,14 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Outlook:
+    running: list[Entry]
+    startable: list[Entry]
+    next_due_at: datetime | None
+    """Of the tasks that are not due yet."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Depths:
     ready: int
     running: int
@@ -64,7 +73,13 @@ def _is_handed_over(ticket: ColumnElement[str]) -> ColumnElement[bool]:
 
 _WAITS = tasks.c.ticket == WAITING
 _RUNNING = select(tasks).where(_is_handed_over(tasks.c.ticket))
-_NEXT_DUE = select(func.min(tasks.c.due_at)).where(_WAITS)
+_NEXT = (
+    select(tasks)
+    .where(_WAITS, tasks.c.due_at > bindparam("now"))
+    .order_by(tasks.c.due_at)
+    .limit(1)
+    .subquery()
+)
 _other = tasks.alias("other")
 _ranked = (
     select(
@@ -83,7 +98,15 @@ _ranked = (
     )
     .subquery()
 )
-_STARTABLE = select(_ranked).where(_ranked.c.place <= bindparam("most"))
+_STARTABLE = select(_ranked.c[*tasks.c.keys()]).where(_ranked.c.place <= bindparam("most"))
+_OUTLOOK = union_all(_RUNNING, _STARTABLE, select(_NEXT))
+# These run for every task, and building a statement costs more than running it.
+_SAME_TASK = tasks.c.id == bindparam("task_id")
+_SAME_TICKET = tasks.c.ticket == bindparam("its_ticket")
+_CLAIM = update(tasks).where(_SAME_TASK, _WAITS).values(ticket=bindparam("its_ticket"))
+_WITH_TICKET = select(tasks).where(_SAME_TICKET).order_by(tasks.c.due_at)
+_REMOVE = delete(tasks).where(_SAME_TASK, _SAME_TICKET)
+_FINISH = delete(tasks).where(_SAME_TASK, _SAME_TICKET | (tasks.c.ticket == SET_ASIDE))
 
 
 async def add(db: Database, entries: Iterable[Entry]) -> None:
@@ -117,52 +140,52 @@ def _merging_insert(dialect: str) -> Insert:
     )
 
 
-async def next_due_at(db: Database) -> datetime | None:
-    async with db.read() as conn:
-        return await conn.scalar(_NEXT_DUE)
-
-
 async def running(db: Database) -> list[Entry]:
     async with db.read() as conn:
         return [_entry(row) for row in await conn.execute(_RUNNING)]
 
 
-async def startable(db: Database, now: datetime, most: int) -> list[Entry]:
-    """Each installation's `most` most urgent due tasks, of those whose subject is free."""
+async def outlook(db: Database, now: datetime, most: int) -> Outlook:
+    """Startable are each installation's `most` most urgent due tasks whose subject is free."""
     async with db.read() as conn:
-        return [_entry(row) for row in await conn.execute(_STARTABLE, {"now": now, "most": most})]
+        entries = [_entry(row) for row in await conn.execute(_OUTLOOK, {"now": now, "most": most})]
+    waiting = [entry for entry in entries if entry.ticket == WAITING]
+    return Outlook(
+        running=[entry for entry in entries if entry.ticket != WAITING],
+        startable=[entry for entry in waiting if entry.due_at <= now],
+        next_due_at=next((entry.due_at for entry in waiting if entry.due_at > now), None),
+    )
 
 
 async def hand_over(
     db: Database, entries: Sequence[Entry], start: Callable[[Connection, Entry], None]
-) -> None:
+) -> list[Entry]:
     """Give each a ticket and `start` it in the same transaction, unless another worker has."""
+    started = []
     async with db.write() as conn:
         for entry in sorted(entries, key=lambda entry: entry.id):
             handed = replace(entry, ticket=uuid4().hex)
-            claim = update(tasks).where(tasks.c.id == entry.id, _WAITS).values(ticket=handed.ticket)
-            if (await conn.execute(claim)).rowcount:
+            if (await conn.execute(_CLAIM, _key(handed))).rowcount:
                 await conn.run_sync(start, handed)
+                started.append(handed)
+    return started
 
 
 async def with_ticket(db: Database, ticket: str) -> list[Entry]:
-    query = select(tasks).where(tasks.c.ticket == ticket).order_by(tasks.c.due_at)
     async with db.read() as conn:
-        return [_entry(row) for row in await conn.execute(query)]
+        return [_entry(row) for row in await conn.execute(_WITH_TICKET, {"its_ticket": ticket})]
 
 
 async def finish(db: Database, entry: Entry) -> None:
     """A success also clears an equal task that was set aside."""
-    done = tasks.c.ticket.in_([entry.ticket, SET_ASIDE])
     async with db.write() as conn:
-        await conn.execute(delete(tasks).where(tasks.c.id == entry.id, done))
+        await conn.execute(_FINISH, _key(entry))
 
 
 async def move(db: Database, entry: Entry, successor: Entry) -> None:
     """Replace the entry, unless another worker has dealt with it."""
-    removal = delete(tasks).where(tasks.c.id == entry.id, tasks.c.ticket == entry.ticket)
     async with db.write() as conn:
-        if (await conn.execute(removal)).rowcount:
+        if (await conn.execute(_REMOVE, _key(entry))).rowcount:
             await merge(conn, [successor])
 
 
@@ -178,6 +201,10 @@ async def depths(db: Database, now: datetime, debounce: float) -> Depths:
     )
     async with db.read() as conn:
         return Depths(**(await conn.execute(query)).mappings().one())
+
+
+def _key(entry: Entry) -> dict[str, str]:
+    return {"task_id": entry.id, "its_ticket": entry.ticket}
 
 
 def _row(entry: Entry) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from dataclasses import asdict, fields
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy import ColumnElement, bindparam, func, select, update
 
 from bot.model.repo import Repo
 from bot.store.database import Database
@@ -11,6 +11,7 @@ from bot.store.tables import repos
 
 _COLUMNS = [repos.c[field.name] for field in fields(Repo)]
 _ACTIVE = repos.c.removed_at.is_(None) & ~repos.c.suspended
+_ACTIVE_BY_ID = select(*_COLUMNS).where(_ACTIVE, repos.c.id == bindparam("id"))
 
 
 async def find_repos(db: Database, *conditions: ColumnElement[bool]) -> list[Repo]:
@@ -25,7 +26,9 @@ async def get_repo(db: Database, repo_id: int) -> Repo | None:
 
 
 async def active_repo(db: Database, repo_id: int) -> Repo | None:
-    return next(iter(await find_repos(db, _ACTIVE, repos.c.id == repo_id)), None)
+    async with db.read() as conn:
+        row = (await conn.execute(_ACTIVE_BY_ID, {"id": repo_id})).mappings().first()
+        return Repo(**row) if row else None
 
 
 async def active_repos(db: Database) -> list[Repo]:

@@ -1,15 +1,22 @@
 """Insert a row, or update the one with its primary key."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from sqlalchemy import Insert, Table
+from sqlalchemy.dialects import postgresql, sqlite
 
 from bot.store.database import Database
 
 
 def upsert(db: Database, table: Table, updated: Iterable[str]) -> Insert:
     """A statement to execute with one or many rows. An existing row gets only `updated`."""
-    insert = db.insert(table)
+    return _upsert(db.is_sqlite, table, tuple(updated))
+
+
+@cache  # Building a statement costs more than running it.
+def _upsert(is_sqlite: bool, table: Table, updated: tuple[str, ...]) -> Insert:
+    insert = sqlite.insert(table) if is_sqlite else postgresql.insert(table)
     return insert.on_conflict_do_update(
         index_elements=list(table.primary_key),
         set_={name: insert.excluded[name] for name in updated},

@@ -35,16 +35,20 @@ class Runner:
         self._handlers = handlers
         self._on_end = on_end
         self._accepting = True
+        self.tickets: set[str] = set()
+        """Of the tasks that run here."""
         self._runs: set[asyncio.Task[None]] = set()
         self._handling: set[asyncio.Task[None]] = set()
 
     async def run(self, ticket: str) -> None:
         run = asyncio.create_task(self._run(ticket), context=contextvars.Context())
         self._runs.add(run)
+        self.tickets.add(ticket)
         try:
             await run
         finally:
             self._runs.discard(run)
+            self.tickets.discard(ticket)
             self._on_end()
 
     def interrupt(self) -> None:

@@ -36,7 +36,7 @@ class Worker:
         self._id = services.spool.name
         self._runner = Runner(services, handlers, queue.changed.set)
         self._workflows = Workflows(services.db.url, self._id, services.timing.heartbeat / 2)
-        self._beat_at = self._dispatched_at = self._handed_over_at = time.monotonic()
+        self._beat_at = self._dispatched_at = time.monotonic()
         self._heard: dict[str, tuple[datetime, float]] = {}
         """Each worker's last beat, and when we first saw it. No two machines' clocks meet here."""
 
@@ -70,30 +70,23 @@ class Worker:
     async def _dispatch(self) -> None:
         self._changed.clear()
         wait = self._timing.queue_poll
-        if self._services.github.configured and (due_at := await store.next_due_at(self._db)):
-            until_due = (due_at - seconds_on()).total_seconds()
-            if until_due > 0:
-                wait = min(wait, until_due)
-            else:
-                await self._start_due_tasks()
+        if self._services.github.configured and (due_at := await self._start_due_tasks()):
+            wait = min(wait, (due_at - seconds_on()).total_seconds())
         self._dispatched_at = time.monotonic()
-        if self._dispatched_at - self._handed_over_at < self._timing.heartbeat:
-            # More than once, for DBOS may not yet have noted the end of the subject's last task.
-            self._workflows.wake()
         with suppress(TimeoutError):
             async with asyncio.timeout(wait):
                 await self._changed.wait()
 
-    async def _start_due_tasks(self) -> None:
+    async def _start_due_tasks(self) -> datetime | None:
+        """Returns when the next one is due."""
         # Two workers may choose at once, and start a few too many. DBOS holds those back.
-        running = [entry.task for entry in await store.running(self._db)]
         slots = SLOTS * self._services.github.workers
-        if len(running) >= slots:
-            return
-        due = await store.startable(self._db, seconds_on(), slots - len(running))
-        if chosen := choose(due, running, slots):
-            await store.hand_over(self._db, chosen, self._workflows.start)
-            self._handed_over_at = time.monotonic()
+        queue = await store.outlook(self._db, seconds_on(), slots)
+        running = queue.running
+        if chosen := choose(queue.startable, [entry.task for entry in running], slots):
+            running += await store.hand_over(self._db, chosen, self._workflows.start)
+        self._workflows.look_for({entry.ticket for entry in running} - self._runner.tickets)
+        return queue.next_due_at
 
     async def _beat(self) -> None:
         started = time.monotonic()

@@ -6,6 +6,7 @@ loop's thread pool.
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable, Collection, Coroutine
 from typing import Any
 
@@ -18,6 +19,7 @@ from bot.worker.fairness import SLOTS, subject_key
 # These are stored with every workflow. Under another version, queued work would never be run.
 APPLICATION, VERSION, QUEUE, WORKFLOW = "whyred", "1", "tasks", "task"
 MOST_CRASHES = 5
+FIRST_REMINDER = 0.1
 
 
 class Workflows:
@@ -25,6 +27,8 @@ class Workflows:
         self._url = url.render_as_string(hide_password=False)
         self._worker_id = worker_id
         self._poll = poll
+        self._sought: set[str] = set()
+        self._remind_at = self._reminder_wait = 0.0
         self._client = DBOSClient(
             system_database_url=self._url,
             serializer=DBOSPortableJSONSerializer(),
@@ -84,8 +88,18 @@ class Workflows:
             entry.ticket,
         )
 
-    def wake(self) -> None:
-        DBOS.wake_queue(QUEUE)
+    def look_for(self, tickets: set[str]) -> None:
+        """Have DBOS look at its queue now, if any of these tickets is new.
+
+        It is reminded ever more seldom, for a look is costly: it may not yet have noted the end
+        of the subject's last task, or another worker may have the ticket.
+        """
+        now, is_news = time.monotonic(), bool(tickets - self._sought)
+        self._sought = tickets
+        if is_news or (tickets and now >= self._remind_at):
+            self._reminder_wait = FIRST_REMINDER if is_news else 2 * self._reminder_wait
+            self._remind_at = now + self._reminder_wait
+            DBOS.wake_queue(QUEUE)
 
     async def unfinished(self) -> dict[str, str | None]:
         """Each ticket, with the worker that has taken it. Finished workflows are deleted."""
@@ -104,4 +118,4 @@ class Workflows:
 
     async def take_over(self, worker_ids: Collection[str]) -> None:
         await asyncio.to_thread(DBOS.recover_workflows, list(worker_ids))
-        self.wake()
+        DBOS.wake_queue(QUEUE)

@@ -1,16 +1,79 @@
 """One process of the server."""
 
+import atexit
 import contextlib
-import json
+import multiprocessing
 import os
 import signal
-import subprocess
 import sys
-from pathlib import Path
+import threading
+from multiprocessing import forkserver
+from types import ModuleType
 
 from tests.harness.http import free_port, request
+from tests.harness.server import serve_for_tests
 from tests.harness.shared import ROOT
 from tests.harness.waiting import PATIENCE, eventually
+
+# Most of a start is imports, so each process is forked from one that has done them.
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(
+    ["bot.app", "bot.tasks.registry", "bot.web.server", "bot.worker.worker", "tests.harness"]
+)
+
+
+class Child:
+    """Runs `main(**arguments)` in a process group that ends with the tests, however they end."""
+
+    def __init__(self, main, arguments, env, log_path):
+        self._process = _FORKS.Process(target=_enter, args=(main, arguments, env, log_path))
+        # Hidden, or the child would import the parent's script again.
+        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            self._process.start()
+        finally:
+            sys.modules["__main__"] = script
+        self.pid = self._process.pid
+
+    @property
+    def alive(self):
+        return self._process.is_alive()
+
+    def signal(self, number):
+        if self.alive:
+            os.kill(self.pid, number)
+
+    def wait(self):
+        """Returns the exit status."""
+        self._process.join(PATIENCE)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.pid, signal.SIGKILL)  # Its children.
+        assert self._process.exitcode is not None, "the process did not end"
+        return self._process.exitcode
+
+
+def _enter(main, arguments, env, log_path):
+    os.setsid()
+    os.chdir(ROOT)
+    os.environ.clear()
+    os.environ.update(env)
+    log = os.open(log_path, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    threading.Thread(target=_end_with_the_tests, daemon=True).start()
+    main(**arguments)
+
+
+def _end_with_the_tests():
+    multiprocessing.parent_process().join()
+    os.killpg(0, signal.SIGKILL)
+
+
+@atexit.register
+def _end_all():
+    for child in multiprocessing.active_children():
+        child.kill()
+    forkserver._forkserver._stop()  # Waits for it, so that `time` counts the servers' CPU.
 
 
 class Process:
@@ -19,29 +82,18 @@ class Process:
         self.url = f"http://127.0.0.1:{self.port}"
         self._env, self._log_path = env | {"PORT": str(self.port)}, log_path
         self._options = options | {"web": web, "worker": worker, "metrics_port": self.port}
-        self._popen = None
+        self._child = None
 
     @property
     def pid(self):
-        return self._popen.pid
+        return self._child.pid
 
     @property
     def alive(self):
-        return self._popen is not None and self._popen.poll() is None
+        return self._child is not None and self._child.alive
 
     def start(self, *, wait=True):
-        # As a script, so that the package's test libraries are not loaded into the server.
-        script = Path(__file__).with_name("server.py")
-        with self._log_path.open("ab") as log:
-            self._popen = subprocess.Popen(
-                [sys.executable, "-P", script, json.dumps(self._options)],
-                cwd=ROOT,
-                env=self._env,
-                stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
+        self._child = Child(serve_for_tests, self._options, self._env, self._log_path)
         if wait:
             self.wait_until_up()
         return self
@@ -57,17 +109,10 @@ class Process:
 
     def kill(self):
         """As `kill -9`."""
-        return self._end(signal.SIGKILL)
+        self._child.signal(signal.SIGKILL)
+        return self._child.wait()
 
     def stop(self):
         """By SIGTERM. Returns the exit status."""
-        return self._end(signal.SIGTERM)
-
-    def _end(self, number):
-        self._popen.send_signal(number)
-        try:
-            return self._popen.wait(PATIENCE)
-        finally:
-            self._popen.stdin.close()
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(self.pid, signal.SIGKILL)  # Its children.
+        self._child.signal(signal.SIGTERM)
+        return self._child.wait()

@@ -64,6 +64,14 @@ def diagnose(
     )
 
 
+def retried_in(log: BinaryIO, rulebook: Rulebook) -> tuple[Failure, ...]:
+    """The tests that passed on their framework's own retry, in any step of a passing log."""
+    size = log.seek(0, io.SEEK_END)
+    start = _start_of_last(log, size, LOG_LIMIT)
+    whole = replace(outline(log, start, size).failed[-1], start=start)
+    return tuple(_read(log, whole, matchers_for(rulebook), None).retried)
+
+
 def _start_of_last(log: BinaryIO, size: int, limit: int) -> Position:
     start = Position(0, 1)
     for chunk in read_chunks(log, start, size - limit):

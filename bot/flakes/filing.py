@@ -5,35 +5,51 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from bot.flakes.causes import is_telling
 from bot.model.digest import digest
 from bot.model.repo import Issue
 from bot.model.tracker import Health, Ticket, TicketState, TrackedTest
 
 MANY = 5
 PROGRESS_STEPS = 10
+CAUSES_KEPT = 1000
+ERRORS_SHOWN = 10
+
+Placement = tuple[list[TrackedTest], Ticket | None]
 
 
 def placements(
     unfiled: Sequence[TrackedTest], filed: Sequence[tuple[Ticket, Sequence[TrackedTest]]]
-) -> Iterator[tuple[list[TrackedTest], Ticket | None]]:
+) -> Iterator[Placement]:
     """The tests without an issue in groups, each with the issue of its cause if there is one."""
-    tickets = {
-        test.id: ticket
-        for ticket, members in filed
-        for test in members
-        if ticket.state in (TicketState.OPEN, TicketState.DECLINED)
-    }
-    kin = [test for _, members in filed for test in members if test.id in tickets]
-    for group in _by_cause([*unfiled, *(test for test in kin if test.standing.state.ailing)]):
+    homeless, kin = list(unfiled), []
+    tickets: dict[int, Ticket] = {}
+    for ticket, members in filed:
+        for test in (test for test in members if test.standing.state.ailing):
+            if _has_strayed(ticket, test):
+                homeless.append(test)
+            elif ticket.state in (TicketState.OPEN, TicketState.DECLINED) or has_recurred(
+                ticket, members
+            ):
+                tickets[test.id] = ticket
+                kin.append(test)
+    for group in _by_cause([*homeless, *kin]):
         if new := [test for test in group if test.id not in tickets]:
             yield new, next((tickets[test.id] for test in group if test.id in tickets), None)
+
+
+def _has_strayed(ticket: Ticket, test: TrackedTest) -> bool:
+    """It once shared another test's issue, which is over, and now fails for a reason of its own."""
+    is_shut = ticket.state not in (TicketState.OPEN, TicketState.FILING)
+    is_guest = is_shut and test.name != ticket.subject
+    return is_guest and has_recurred(ticket, [test]) and test.standing.cause not in ticket.causes
 
 
 def _by_cause(ailing: Sequence[TrackedTest]) -> list[list[TrackedTest]]:
     """The tests in groups that get one issue each, keeping their order.
 
     Two tests share a cause if they began to fail on one commit with one error. For many, either
-    is enough: one commit broke them all, or all have one error.
+    is enough: one commit broke them all, or all have one error that says something.
     """
     errors = Counter(test.standing.cause for test in ailing)
     breaks = Counter(test.standing.first_bad for test in ailing if _is_broken(test))
@@ -42,7 +58,7 @@ def _by_cause(ailing: Sequence[TrackedTest]) -> list[list[TrackedTest]]:
         cause, commit = test.standing.cause, test.standing.first_bad
         if _is_broken(test) and breaks[commit] >= MANY:
             groups["commit", commit].append(test)
-        elif errors[cause] >= MANY and not _is_broken(test):
+        elif errors[cause] >= MANY and is_telling(cause):
             groups["error", cause].append(test)
         else:
             groups[cause, commit].append(test)
@@ -68,16 +84,29 @@ def ticket_for(ticket: Ticket, issue: Issue) -> Ticket:
 def told(ticket: Ticket, members: Sequence[TrackedTest]) -> Ticket:
     """The ticket, once its issue says what is known of these tests."""
     return replace(
-        ticket,
+        joined(ticket, members),
         stamp=stamp(members),
         seen_until=last_failure(members),
         may_close=not is_over(members),
     )
 
 
+def joined(ticket: Ticket, tests: Sequence[TrackedTest]) -> Ticket:
+    causes = dict.fromkeys((*ticket.causes, *(test.standing.cause for test in tests)))
+    return replace(ticket, causes=tuple(causes)[-CAUSES_KEPT:])
+
+
 def leader(ticket: Ticket, members: Sequence[TrackedTest]) -> TrackedTest:
     """The test that the issue describes: the one it is named for, unless only others still fail."""
     return max(members, key=lambda test: (test.standing.state.ailing, test.name == ticket.subject))
+
+
+def one_of_each_error(lead: TrackedTest, members: Sequence[TrackedTest]) -> list[TrackedTest]:
+    """The leader first."""
+    firsts: dict[str, TrackedTest] = {}
+    for test in (lead, *members):
+        firsts.setdefault(test.standing.cause, test)
+    return list(firsts.values())[:ERRORS_SHOWN]
 
 
 def last_failure(members: Sequence[TrackedTest]) -> datetime | None:

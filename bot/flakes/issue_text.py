@@ -24,6 +24,8 @@ class Subject:
     dossier: Dossier
     """Of the test that leads the issue."""
     others: Sequence[TrackedTest] = ()
+    other_errors: Sequence[DistinctError] = ()
+    """Of the other tests, where they differ from the leader's."""
     owners: Sequence[str] = ()
     page_url: str | None = None
 
@@ -68,6 +70,8 @@ def _paragraphs(subject: Subject, detail: _Detail) -> Iterator[str]:
             [f"{markdown.code(other.name)}: {other.standing.state}" for other in subject.others],
             detail,
         )
+        for error in subject.other_errors:
+            yield f"{markdown.code(error.failure.test or '')}: {_error(error, detail)}"
     yield "#### Failing commits"
     yield _bullets(
         [

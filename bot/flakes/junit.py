@@ -1,6 +1,7 @@
 """Reads a report of JUnit files into counts and failures."""
 
 import hashlib
+import re
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +18,8 @@ from bot.model.failure import Failure
 CASE_LIMIT = 1_000_000
 FAILURES_KEPT = 200
 PASSES_KEPT = 50_000
+
+_BAZEL_ATTEMPT = re.compile(r"test_attempts/attempt_\d+\.xml$")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,7 +41,7 @@ def read_junit(report: BinaryIO, watched_leaves: Container[str] = ()) -> JUnitRe
     for path, chunks in xml_files(report):
         digest = hashlib.sha256()
         try:
-            tally.read(reader, _hashed(chunks, digest), bazel_target(path))
+            tally.read(reader, _hashed(chunks, digest), path)
             digests.append(digest.digest())
         except BadReport as error:
             refusal = f"{redact(path)[-200:] or 'the file'}: {error}"
@@ -61,26 +64,29 @@ class _Tally:
         self._cases = self._passed = self._skipped = 0
         self._unlisted_failed = self._unlisted_flaky = 0
         self._seconds = 0.0
-        self._faulty: dict[str, Case] = {}
+        self._faulty: dict[tuple[str, str], Case] = {}
+        """By execution and name."""
         self._passed_keys: set[str] = set()
         self._unlisted_keys: set[str] = set()
 
-    def read(self, reader: CaseReader, chunks: Iterable[bytes], target: str | None) -> None:
+    def read(self, reader: CaseReader, chunks: Iterable[bytes], path: str) -> None:
+        # A pass in another file is of another shard or configuration, and redeems no failure.
+        execution, target = _BAZEL_ATTEMPT.sub("test.xml", path), bazel_target(path)
         if target is None:
-            reader.read(chunks, lambda case: self._add(name_of(case), case))
+            reader.read(chunks, lambda case: self._add(execution, name_of(case), case))
             return
         # To Bazel, and in its log, the target is the test, whatever cases it has.
         worst: list[Case] = []
         reader.read(chunks, partial(_keep_worst, worst))
         for case in worst:
-            self._add(target, case)
+            self._add(execution, target, case)
 
-    def _add(self, name: str, case: Case) -> None:
+    def _add(self, execution: str, name: str, case: Case) -> None:
         self._cases += 1
         if self._cases > CASE_LIMIT:
             raise BadReport(f"the report has over {CASE_LIMIT:,} tests")
         self._seconds += case.seconds
-        earlier = self._faulty.get(name)
+        earlier = self._faulty.get((execution, name))
         if not name or (case.skipped and not case.fault):
             self._skipped += 1
         elif earlier:
@@ -90,7 +96,7 @@ class _Tally:
             self._passed += 1
             self._note(name, self._passed_keys)
         elif len(self._faulty) < FAILURES_KEPT:
-            self._faulty[name] = case
+            self._faulty[execution, name] = case
         else:
             self._unlisted_flaky += case.retried
             self._unlisted_failed += not case.retried
@@ -105,9 +111,9 @@ class _Tally:
     def report(self, digest: str) -> JUnitReport:
         failed: list[Failure] = []
         retried: list[Failure] = []
-        for name, case in self._faulty.items():
+        for (_, name), case in self._faulty.items():
             # Go fails a test when one of its subtests fails.
-            if case.fault and not any(other.startswith(f"{name}/") for other in self._faulty):
+            if case.fault and not any(other.startswith(f"{name}/") for _, other in self._faulty):
                 (retried if case.retried else failed).append(failure_of(name, case, case.fault))
         results = Results(
             passed=self._passed,

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from bot.diagnose.signature import sign
 from bot.flakes import history
+from bot.flakes.causes import cause_of
 from bot.flakes.identity import defining_file, key_of, keys_match, leaf_of, plain_name
 from bot.flakes.trials import Rest, Strike, Trial
-from bot.model.failure import Failure
 from bot.model.tracker import Casebook, DistinctError, Mark, Platform
 
 SIGHTINGS_KEPT = 50
@@ -60,13 +59,6 @@ def identify(known: Iterable[Identity], key: str, *, from_junit: bool) -> Identi
         if same is None and other and keys_match(other, key):
             near.append((abs(len(other) - len(key)), test))
     return min(near, key=lambda found: found[0])[1] if near else None
-
-
-def cause_of(failure: Failure) -> str:
-    """Equal for the same error in any test."""
-    kind = (failure.error_type or "").rpartition(".")[2]
-    said = failure.message or ("" if kind else failure.text)
-    return sign("", kind, said.partition("\n")[0])[:10]
 
 
 class Ledger:
@@ -177,7 +169,7 @@ def _best_told(strikes: Sequence[Strike]) -> list[Strike]:
     listed = [strike for strike in strikes if strike.from_junit]
     if not logged or not listed:
         return logged or listed
-    if not logged[0].failure.error_type:
+    if not logged[0].failure.message:
         reproduce = logged[0].failure.reproduce or listed[0].failure.reproduce
         return [replace(s, failure=replace(s.failure, reproduce=reproduce)) for s in listed]
     if len(listed[0].failure.excerpt) > len(logged[0].failure.excerpt) and len(logged) == 1:

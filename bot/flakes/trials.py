@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from bot.flakes.identity import key_of, keys_match
+from bot.flakes.hidden import unnamed_in
+from bot.flakes.identity import key_of
 from bot.flakes.junit import FAILURES_KEPT, JUnitReport
 from bot.flakes.junit_cases import JUNIT_RULE
 from bot.model.artifacts import Results
-from bot.model.failure import Diagnosis, Failure
+from bot.model.failure import Failure
 from bot.model.jobs import Job, Outcome, Stop, without_shard
 from bot.model.tracker import Platform, Sighting
 from bot.rulebook.flaky_rule import FlakyRule
@@ -71,6 +72,10 @@ def outage_test(rules: Sequence[FlakyRule], now: datetime) -> IsOutage:
     return is_outage
 
 
+def trial_key(job: Job) -> str:
+    return f"run {job.run_id} {job.attempt}"
+
+
 def trials_of_run(
     jobs: Sequence[Job],
     reports: Mapping[int, Sequence[JUnitReport]],
@@ -101,7 +106,7 @@ def trials_of_run(
             rest = max(rests.values(), key=list(Rest).index)
             read = [report for job in shards for report in reports.get(job.id, ())]
             yield Trial(
-                key=f"run {run_id} {attempt}",
+                key=trial_key(shards[0]),
                 platform=Platform(key, release),
                 sha=jobs[0].sha,
                 at=at,
@@ -130,32 +135,6 @@ def trial_of_upload(
         passed=report.passed - {key_of(strike.name) for strike in strikes},
         listed=True,
     )
-
-
-def with_results(job: Job, results: Results, rules_version: str) -> Job:
-    """Add the failures that the log hides. A pull request writes its own artifacts, so they
-    take none away, and cannot make up for a log that shows nothing."""
-    hidden = _unnamed_in(job.failures, results.failures)
-    if not hidden or not job.reading:
-        return job
-    known = job.diagnosis or Diagnosis(rules_version=rules_version)
-    diagnosis = replace(
-        known,
-        failures=(*hidden, *known.failures),
-        unread=known.unread + results.failed - len(results.failures),
-        cut=known.cut or not known.failures,
-    )
-    return replace(job, reading=replace(job.reading, diagnosis=diagnosis))
-
-
-def _unnamed_in(known: Sequence[Failure], found: Sequence[Failure]) -> list[Failure]:
-    """Those of JUnit's failures whose test the log does not name."""
-    keys = {key_of(failure.test) for failure in known if failure.test}
-    return [
-        failure
-        for failure, key in ((failure, key_of(failure.test or "")) for failure in found)
-        if not any(keys_match(logged, key) for logged in keys)
-    ]
 
 
 def seconds_of(job: Job) -> int:
@@ -202,7 +181,7 @@ def _without_outages(
     """The strikes that count, each with its cost, and whether that is all of them."""
     out = [strike.failure for strike in strikes if is_outage(strike.sighting.job, strike.failure)]
     # The log and JUnit may tell of the same failure, and only one of them show the outage.
-    left = {id(failure) for failure in _unnamed_in(out, [strike.failure for strike in strikes])}
+    left = {id(failure) for failure in unnamed_in(out, [strike.failure for strike in strikes])}
     kept = [strike for strike in strikes if id(strike.failure) in left]
     fatal = [strike for strike in kept if not strike.sighting.retried]
     tests = max(

@@ -12,6 +12,7 @@ from bot.model.repo import Issue
 
 MOST_ARTIFACTS = 500
 MOST_ISSUES = 5000
+MOST_EVENTS = 1000
 
 
 async def list_artifacts(api: RepoApi, run_id: int) -> list[Artifact]:
@@ -66,6 +67,18 @@ async def get_issue(api: RepoApi, number: int) -> Issue | None:
         return payloads.issue_from(await api.get("/issues/{number}", number=number))
     except NotFound:
         return None
+
+
+async def was_unlabelled(api: RepoApi, issue: Issue, label: str) -> bool:
+    path = "/issues/{number}/events{?per_page}"
+    try:
+        events = await api.pages(path, None, MOST_EVENTS, number=issue.number)
+    except (NotFound, Refused):
+        return False
+    return any(
+        event["event"] == "unlabeled" and event["label"]["name"].lower() == label.lower()
+        for event in events
+    )
 
 
 async def create_issue(api: RepoApi, title: str, body: str, labels: Sequence[str]) -> Issue:

@@ -174,6 +174,8 @@ class Ticket:
     state: TicketState
     subject: str
     """The test that the issue is signed with."""
+    causes: tuple[str, ...] = ()
+    """The errors that its tests have had."""
     number: int | None = None
     url: str | None = None
     opened_at: datetime | None = None

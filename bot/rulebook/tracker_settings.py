@@ -29,3 +29,5 @@ class TrackerSettings(BaseModel):
     """A test that has not run for this long, while others have, is retired."""
     daily_cap: int = Field(default=10, ge=0, le=200)
     """The most issues opened or reopened in 24 hours. The rest wait, the worst first."""
+    passing_logs: int = Field(default=20, ge=0, le=500)
+    """Of a trunk run's green jobs without JUnit, how many logs are searched for retried tests."""

@@ -12,8 +12,9 @@ from bot.flakes.history import compacted
 from bot.flakes.identity import key_of, leaf_of
 from bot.flakes.ledger import Ledger, PastTrial, Record
 from bot.flakes.state import assess
-from bot.flakes.trials import Rest, Trial
+from bot.flakes.trials import Rest, Trial, trial_key
 from bot.model.digest import digest
+from bot.model.jobs import Job
 from bot.model.tracker import Health, Platform
 from bot.rulebook.tracker_settings import TrackerSettings
 from bot.store.database import Database
@@ -30,6 +31,18 @@ async def watched_leaves(db: Database, repo_id: int) -> frozenset[str]:
     query = select(tests.c.leaf).where(tests.c.repo_id == repo_id, tests.c.watched)
     async with db.read() as conn:
         return frozenset(await conn.scalars(query))
+
+
+async def uncounted_jobs(
+    db: Database, repo_id: int, jobs: Sequence[Job], release: str
+) -> list[Job]:
+    """Of one run's jobs."""
+    query = select(trials.c.key).where(trials.c.repo_id == repo_id, trials.c.sha == jobs[0].sha)
+    async with db.read() as conn:
+        counted = set(await conn.scalars(query))
+    return [
+        job for job in jobs if _row_key(trial_key(job), Platform(job.key, release)) not in counted
+    ]
 
 
 async def lock_tests(db: Database, conn: AsyncConnection, repo_id: int) -> None:
@@ -60,7 +73,7 @@ async def record_trials(
         ledger = Ledger(records, past, watched)
         for trial in new:
             ledger.enter(trial)
-        silent = [r for r, row in records.items() if row.ailing and row.last_run_at < silent_since]
+        silent = [r for r, row in records.items() if row.watched and row.last_run_at < silent_since]
         filed = {record for record, row in records.items() if row.issue_id}
         changed = {
             record: _values(record, settings, latest_run, filed=record in filed)
@@ -74,10 +87,14 @@ def _platform_key(platform: Platform) -> str:
     return digest(platform.job, platform.release)
 
 
+def _row_key(key: str, platform: Platform) -> str:
+    return digest(key, _platform_key(platform))
+
+
 def _trial_row(repo_id: int, trial: Trial) -> dict[str, object]:
     return {
         "repo_id": repo_id,
-        "key": digest(trial.key, _platform_key(trial.platform)),
+        "key": _row_key(trial.key, trial.platform),
         "platform": _platform_key(trial.platform),
         "sha": trial.sha,
         "at": trial.at,
@@ -94,7 +111,9 @@ async def _uncounted(conn: AsyncConnection, repo_id: int, given: Sequence[Trial]
     counted = {row.key: row.at for row in await conn.execute(query)}
     at = min(counted.values(), default=given[0].at)
     return [
-        replace(trial, at=at) for trial in given if _trial_row(repo_id, trial)["key"] not in counted
+        replace(trial, at=at)
+        for trial in given
+        if _row_key(trial.key, trial.platform) not in counted
     ]
 
 
@@ -127,14 +146,14 @@ async def _concerned(
 ) -> tuple[Sequence[Row[Any]], int]:
     """The tests that these trials may change, and how many the repository watches."""
     ours = tests.c.repo_id == repo_id
-    brief = select(tests.c.id, tests.c.platforms, tests.c.ailing, tests.c.last_run_at)
+    brief = select(tests.c.id, tests.c.platforms, tests.c.last_run_at)
     watched = (await conn.execute(brief.where(ours, tests.c.watched))).all()
     platforms = {trial.platform for trial in new}
     ids = [
         row.id
         for row in watched
         if not platforms.isdisjoint(PLATFORMS.validate_json(row.platforms))
-        or (row.ailing and row.last_run_at < silent_since)
+        or row.last_run_at < silent_since
     ]
     leaves = sorted({leaf_of(key_of(strike.name)) for trial in new for strike in trial.strikes})
     if not ids and not leaves:

@@ -29,7 +29,7 @@ def has_calls_to_spare(services: Services, repo: Repo) -> bool:
     limit = services.api(repo).client.rate_limit
     if limit is None:
         return True
-    hour_left = min(1.0, (limit.reset - services.now()).total_seconds() / 3600)
+    hour_left = min(1.0, max(0.0, (limit.reset - services.now()).total_seconds() / 3600))
     return limit.remaining > limit.limit * (0.1 + 0.75 * hour_left)
 
 

@@ -71,7 +71,7 @@ class LogReader:
             read = replace(job, reading=await self._read(job))
             if job.diagnosis and not read.diagnosis:
                 return await self._keep(job, job.diagnosis)
-            if read.outcome is Outcome.FAILED and not _is_sure(read.diagnosis):
+            if read.outcome is Outcome.FAILED:
                 read = await with_artifact_failures(self._services, self._repo, read)
             if read.log_is_late:
                 self._late[job.id] = read

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from bot.model.failure import Diagnosis
+from bot.model.failure import Diagnosis, Failure
 from bot.model.rule_files import RuleFile
 from bot.tasks.processes import ProcessPool, WorkFailed
 
@@ -48,17 +48,27 @@ class LogScanner:
         cut: bool = False,
     ) -> Diagnosis:
         work, budget = partial(_scan, log, files, baseline, cut), self._budget(log, baseline)
+        return await self._run(work, files, budget)
+
+    async def retried_in(self, log: Path, files: tuple[RuleFile, ...]) -> tuple[Failure, ...]:
+        return await self._run(partial(_retried_in, log, files), files, self._budget(log))
+
+    async def _run(self, work: Callable[[], _T], files: tuple[RuleFile, ...], budget: float) -> _T:
         try:
             if files:
-                return await self.run_in_lane(files, work, budget)
+                async with self.lane(files):
+                    return await self.run(work, budget)
             async with self._builtin_slots:
                 return await self._pool.run(work, budget)
         except WorkFailed as failure:
             raise ScanFailed(f"the log could not be scanned: {failure}") from failure
 
-    async def run_in_lane(self, lane: Hashable, work: Callable[[], _T], cpu_seconds: float) -> _T:
-        """Raises `WorkFailed`."""
-        async with self._lanes.setdefault(lane, asyncio.Lock()), self._other_slots:
+    def lane(self, name: Hashable) -> asyncio.Lock:
+        return self._lanes.setdefault(name, asyncio.Lock())
+
+    async def run(self, work: Callable[[], _T], cpu_seconds: float) -> _T:
+        """Call it within a lane. Raises `WorkFailed`."""
+        async with self._other_slots:
             return await self._pool.run(work, cpu_seconds)
 
     def close(self) -> None:
@@ -76,3 +86,11 @@ def _scan(log: Path, files: tuple[RuleFile, ...], baseline: Path | None, cut: bo
 
     with log.open("rb") as failed, baseline.open("rb") if baseline else nullcontext() as passed:
         return diagnose(failed, load_rulebook(files), baseline=passed, cut=cut)
+
+
+def _retried_in(log: Path, files: tuple[RuleFile, ...]) -> tuple[Failure, ...]:
+    from bot.diagnose.scan import retried_in
+    from bot.rulebook.book import load_rulebook
+
+    with log.open("rb") as passed:
+        return retried_in(passed, load_rulebook(files))

@@ -6,7 +6,7 @@ from functools import partial
 
 from bot.flakes import grading
 from bot.flakes.attribution import maker
-from bot.flakes.trials import with_results
+from bot.flakes.hidden import hides_something, with_results
 from bot.github.errors import Unavailable
 from bot.model.events import IssueChanged
 from bot.model.jobs import Job, Origin, Outcome, Run
@@ -21,7 +21,7 @@ from bot.store.pull_hits import add_hits, tests_named
 from bot.store.rule_files import rules_in_force
 from bot.store.scorecard import revise_calls, scorecard
 from bot.store.tickets import ticket_numbered
-from bot.tasks.artifacts import read_artifact, reports_of
+from bot.tasks.artifacts import has_calls_to_spare, read_artifact, reports_of
 from bot.tasks.names import track_issues_task, track_run_task
 from bot.tasks.services import Services
 from bot.verdict.switches import DISABLED_LABEL
@@ -47,7 +47,7 @@ async def on_issue_changed(services: Services, event: IssueChanged) -> None:
 
 async def with_artifact_failures(services: Services, repo: Repo, job: Job) -> Job:
     """The job, with the failures that its JUnit reports name and its log does not."""
-    if job.log_is_late:
+    if job.log_is_late or not (hides_something(job) or has_calls_to_spare(services, repo)):
         return job
     jobs = await jobs_of_runs(services.db, repo.id, [job.run_id]) or [job]
     try:

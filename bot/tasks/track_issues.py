@@ -10,7 +10,7 @@ from bot.flakes import codeowners, filing, issue_frame
 from bot.flakes.issue_text import Subject, rewritten
 from bot.github.errors import NotFound, Refused
 from bot.github.repo_api import FileTooLarge
-from bot.github.tracker_api import create_issue, edit_issue, get_issue
+from bot.github.tracker_api import create_issue, edit_issue, get_issue, was_unlabelled
 from bot.model.queue import Task
 from bot.model.repo import Issue, Repo
 from bot.model.tracker import Ticket, TicketState, TrackedTest
@@ -23,6 +23,7 @@ from bot.tasks.find_issue import Survey, adoptable, lost_issue, survey
 from bot.tasks.names import track_issues_task
 from bot.tasks.remembered import remembered
 from bot.tasks.services import Services
+from bot.verdict.switches import has_label
 
 log = logging.getLogger(__name__)
 
@@ -64,8 +65,8 @@ class _Clerk:
             await self._resolve(ticket)
         if unanswered:
             docket = await tickets.docket(self._db, self._repo.id)
-        if docket.unfiled:
-            await self._file_all(docket)
+        if placements := list(filing.placements(docket.unfiled, docket.filed)):
+            await self._file_all(placements)
             docket = await tickets.docket(self._db, self._repo.id)
         for ticket, members in docket.filed:
             if await self._is_due(ticket, members):
@@ -77,11 +78,11 @@ class _Clerk:
         else:
             await tickets.drop_ticket(self._db, self._repo.id, ticket)
 
-    async def _file_all(self, docket: tickets.Docket) -> None:
+    async def _file_all(self, placements: Sequence[filing.Placement]) -> None:
         found: Survey | None = None
-        for group, ticket in filing.placements(docket.unfiled, docket.filed):
+        for group, ticket in placements:
             if ticket:
-                await self._save(ticket, group)
+                await self._join(ticket, group)
             elif await self._may_open():
                 label, names = self._settings.labels[0], [test.name for test in group]
                 try:
@@ -95,9 +96,14 @@ class _Clerk:
                     return
 
     async def _adopt(self, name: str, issue: Issue, group: Sequence[TrackedTest]) -> None:
-        known = await tickets.ticket_numbered(self._db, self._repo.id, issue.number)
-        new = filing.ticket_for(Ticket(state=TicketState.OPEN, subject=name), issue)
-        await self._save(known or new, group)
+        await self._join(
+            filing.ticket_for(Ticket(state=TicketState.OPEN, subject=name), issue), group
+        )
+
+    async def _join(self, ticket: Ticket, group: Sequence[TrackedTest]) -> None:
+        assert ticket.number
+        stored = await tickets.ticket_numbered(self._db, self._repo.id, ticket.number)
+        await self._save(stored or ticket, group)
 
     async def _file(self, group: Sequence[TrackedTest], highest: int) -> int:
         name, settings = group[0].name, self._settings
@@ -142,8 +148,14 @@ class _Clerk:
         body, section = await self._body(issue.body, ticket, members)
         new = replace(issue, body=body, open=not (ticket.may_close and filing.is_over(members)))
         if filing.blocks_release(ticket, members):
-            labels = dict.fromkeys((*issue.labels, self._settings.release_blocker_label))
-            new, ticket = replace(new, labels=tuple(labels)), replace(ticket, blocker_added=True)
+            ticket, label = (
+                replace(ticket, blocker_added=True),
+                self._settings.release_blocker_label,
+            )
+            if not has_label(issue, label.lower()) and not await was_unlabelled(
+                self._api, issue, label
+            ):
+                new = replace(new, labels=(*issue.labels, label))
         try:
             await edit_issue(self._api, issue, new)
         except (NotFound, Refused) as error:
@@ -159,12 +171,16 @@ class _Clerk:
     ) -> tuple[str, str]:
         """The issue's body, and the bot's section of it."""
         lead, site = filing.leader(ticket, members), self._services.public_url
-        known = await dossier(self._db, self._repo.id, lead.id)
-        assert known
+        known, *more = [
+            found
+            for test in filing.one_of_each_error(lead, members)
+            if (found := await dossier(self._db, self._repo.id, test.id))
+        ]
         subject = Subject(
             repo=self._repo,
             dossier=known,
             others=[test for test in members if test is not lead],
+            other_errors=[error for one in more for error in one.casebook.errors[:1]],
             owners=await self._owners(known.casebook.file),
             page_url=site and f"{site}/{self._repo.full_name}/test?id={lead.id}",
         )
@@ -210,4 +226,5 @@ class _Clerk:
         await self._services.queue.enqueue(track_issues_task(self._repo), delay=delay)
 
     async def _save(self, ticket: Ticket, joining: Sequence[TrackedTest] = ()) -> Ticket:
+        ticket = filing.joined(ticket, joining)
         return await tickets.save_ticket(self._db, self._repo.id, ticket, joining)

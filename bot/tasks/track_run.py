@@ -16,10 +16,11 @@ from bot.model.tracker import Sighting
 from bot.rulebook.book import Rulebook, load_rulebook
 from bot.store.jobs import jobs_of_runs
 from bot.store.rule_files import rules_in_force
-from bot.store.trials import record_trials, watched_leaves
+from bot.store.trials import record_trials, uncounted_jobs, watched_leaves
 from bot.tasks.artifacts import has_calls_to_spare, read_artifact, reports_of
 from bot.tasks.grade import grade_by_trunk
 from bot.tasks.names import track_issues_task
+from bot.tasks.passing_logs import with_retries
 from bot.tasks.services import Services
 from bot.tasks.switches import switch_issues
 from bot.verdict.switches import read_switches
@@ -36,19 +37,23 @@ async def track_run(services: Services, repo: Repo, task: Task) -> None:
     ]
     if not jobs:
         return
-    on_trunk = jobs[0].origin is Origin.TRUNK
+    if jobs[0].origin is not Origin.TRUNK:  # A pull request's results are only shown.
+        await _reports(services, repo, jobs, [job for job in jobs if job.failed], on_trunk=False)
+        return
+    release, enabled = _release(repo, jobs[0].branch), book.settings.tracker.enabled
+    new = await uncounted_jobs(services.db, repo.id, jobs, release)
     # A green job's report matters for its framework's retries, and for which tests still run.
-    wanted = [job for job in jobs if job.failed or (on_trunk and book.settings.tracker.enabled)]
-    reports, all_read = await _reports(services, repo, jobs, wanted, on_trunk=on_trunk)
-    if not on_trunk:
-        return  # A pull request's results are only shown.
+    wanted = [job for job in new if job.failed or enabled]
+    reports, all_read = await _reports(services, repo, jobs, wanted, on_trunk=True)
+    read = await with_retries(services, repo, book, [job for job in wanted if not reports[job.id]])
+    jobs = [read.get(job.id, job) for job in jobs]
     failures = [failure for job in jobs for failure in _failures(job, reports[job.id])]
     trials = trials_of_run(
         jobs,
         reports,
         created_at=datetime.fromisoformat(str(task.args["created_at"])),
         all_read=all_read,
-        release=_release(repo, jobs[0].branch),
+        release=release,
         is_outage=await _outage_test(services, repo, book, failures),
     )
     await _record(services, repo, book, await asyncio.to_thread(list, trials))

@@ -1,5 +1,7 @@
 """JUnit in a run's artifacts."""
 
+import pytest
+
 from tests.flakes.reports import pytest_xml, real
 from tests.harness import logs
 from tests.simulator import PASS
@@ -30,13 +32,15 @@ def test_an_artifact_names_the_failure_that_the_log_hides(bot, repo):
     assert len(repo.calls.matching("/artifacts/.*/zip")) == 2
 
 
-def test_a_pull_requests_artifact_cannot_excuse_it(bot):
-    repo = tracked_repo(bot, more="flaky: [{id: lock, match: the lock is held}]")
-    repo.head.run({"test": PASS})
-    pull = repo.open_pull(fork=True)
-    forged = {"junit": {"a.xml": pytest_xml(test_total="OSError: the lock is held")}}
-    run_with(bot, pull, {"test": logs.exit_code_only()}, forged)
-    assert bot.verdicts(pull) == {"CI / test": "new"}
+@pytest.mark.parametrize("log", [logs.exit_code_only(), FAILS], ids=["bare", "naming one"])
+def test_a_verdict_rests_on_the_artifacts_of_both_sides(bot, repo, log):
+    on_trunk = {"test_total": logs.ERROR}
+    run_with(bot, repo.head, {"test": log}, {"junit": {"a.xml": pytest_xml(**on_trunk)}})
+    for more, verdict in (({}, "broken_trunk"), ({"test_tax": "KeyError: 'vat'"}, "new")):
+        pull = repo.open_pull(fork=True)
+        run_with(bot, pull, {"test": log}, {"junit": {"a.xml": pytest_xml(**on_trunk, **more)}})
+        assert bot.verdicts(pull) == {"CI / test": verdict}
+    assert "KeyError: 'vat'" in pull.sticky.body
 
 
 def test_a_test_is_the_same_in_a_log_and_in_junit(bot):
@@ -70,7 +74,7 @@ def test_artifacts_are_left_alone_when_not_needed_or_calls_are_short(bot, repo):
     report = {"junit": {"a.xml": pytest_xml(test_total=None)}}
     run_with(bot, repo.push(), {"test": PASS}, report)
     busy = tracked_repo(bot)
-    busy.installation.rate.used = 4000
+    busy.installation.rate.used = 3000
     run_with(bot, busy.push(), {"test": FAILS}, report)
     assert not bot.github.calls.matching("artifacts")
     assert TOTAL in standings(bot, busy)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.harness import eventually, logs, on_both_databases
-from tests.simulator import PASS, RUNNER_LOST
+from tests.simulator import PASS, RUNNER_LOST, passed
 from tests.tracker.story import FAILS, TOTAL, only_issue, standings, tracked_repo, trunk
 
 FILING = r"POST .*/issues$"
@@ -91,11 +91,13 @@ def test_a_pass_of_another_shard_is_no_pass_of_the_test(bot):
     assert standings(bot, repo)[TOTAL]["strip"] == "xx"
 
 
-def test_a_frameworks_own_retries_in_a_red_job_are_flakes(bot):
+def test_a_frameworks_own_retries_are_flakes_in_a_red_job_or_a_green_one(bot):
     repo = tracked_repo(bot)
     retried = f"{TOTAL} RERUN [ 50%]\n{TOTAL} PASSED [ 50%]"
-    trunk(bot, repo, "xxx", logs.pytest("test_other", before=retried))
+    trunk(bot, repo, "x", logs.pytest("test_other", before=retried))
+    trunk(bot, repo, "xx", passed([logs.pytest_retried("test_total"), "coverage sent"]))
     assert standings(bot, repo)[TOTAL]["strip"] == "~~~"
+    assert TOTAL in only_issue(repo).title
 
 
 def test_states_are_kept_but_nothing_is_filed_unless_enabled(bot, repo):
@@ -123,6 +125,15 @@ def test_many_tests_with_one_cause_share_an_issue(bot):
     issue = only_issue(repo)
     assert "and 39 more tests are failing" in issue.title
     assert all(f"::{name}`" in issue.body for name in names)
+
+    issue.close("not_planned")
+    bot.settle()
+    trunk(bot, repo, "x", logs.pytest(*names, error="ImportError: no module named cart"))
+    assert only_issue(repo).state == "closed"
+    guest = next(name for name in names if f"::{name}`" not in issue.title)
+    trunk(bot, repo, ".xx", logs.pytest(guest, error="KeyError: 'price'"))
+    assert [one.state for one in repo.issues] == ["closed", "open"]
+    assert f"::{guest}` is failing" in repo.issues[1].title
 
 
 @on_both_databases
@@ -188,6 +199,15 @@ def test_a_release_branch_adds_the_blocker_label_once(bot):
     assert issue.labels == ["flaky-tracker", "release-blocker"]
     issue.unlabel("release-blocker")
     trunk(bot, repo, "xx", branch="release/2.1")
+    assert only_issue(repo).labels == ["flaky-tracker"]
+
+
+def test_a_blocker_label_that_was_removed_before_adoption_stays_off(bot):
+    repo = tracked_repo(bot)
+    labels = ["flaky-tracker", "release-blocker"]
+    repo.open_issue("Old", f"DataCaseName-{TOTAL}-END", labels=labels).unlabel("release-blocker")
+    trunk(bot, repo, "xx", branch="release/2.1")
+    assert "Broken" in only_issue(repo).body
     assert only_issue(repo).labels == ["flaky-tracker"]
 
 

@@ -49,7 +49,8 @@ class Sighting:
     @property
     def test(self) -> str:
         if self.rule and self.rule.test:
-            return self.rule.test.format_map(defaultdict(str, self.groups)).strip(" .:>#/›")
+            parts = self.rule.test.format_map(defaultdict(str, self.groups)).split()
+            return " ".join(parts).strip(" .:>#/›")
         return self.groups.get("test", "")
 
 
@@ -109,7 +110,8 @@ def read_step(log: BinaryIO, step: Step, matchers: Matchers) -> StepReading:
 
 def _windows(log: BinaryIO, step: Step, shown: deque[bytes]) -> Iterator[_Window]:
     """Leaves the last chunks in `shown`."""
-    before, current, first_line, near_end = b"\n", b"", 0, False
+    # The step's script is no output, but a rule's `before` may ask what the command was.
+    before, current, first_line, near_end = step.script + b"\n", b"", 0, False
     for chunk in read_chunks(log, step.start, step.stop.offset):
         shown.append(as_shown(chunk.text))
         following = without_prefixes(shown[-1])[1:]
@@ -156,13 +158,16 @@ def _sighting(rule: FailureRule, match: RuleMatch, text: bytes, line: int) -> Si
         lines_between = text.count(b"\n", *sorted((match.start, offset)))
         return line + lines_between if offset > match.start else line - lines_between
 
+    detail = text[match.detail_start : match.detail_end]
+    if (value := match.groups.get("value", b"")) not in text[match.start : match.end] + detail:
+        detail = b"%b\n%b" % (value, detail)
     return Sighting(
         rule=rule,
         kind=rule.kind,
         line=line,
         last_line=number(match.detail_end),
         text=shorten(text[match.start : match.end]),
-        detail=shorten(text[match.detail_start : match.detail_end]),
+        detail=shorten(detail),
         excerpt=_excerpt(match, text) if rule.kind is not Kind.IGNORE else "",
         groups={name: shorten(value, RAW_LIMIT // 2) for name, value in match.groups.items()},
         context_lines=tuple(number(start) for start, _ in match.context),

@@ -44,6 +44,8 @@ class Step:
     stop: Position
     end: End = End.UNKNOWN
     is_script: bool = False
+    script: bytes = b""
+    """As the runner echoed it, with a newline before each line."""
     is_clean_up: bool = False
     last_error: int = 0
 
@@ -128,6 +130,7 @@ class _Outliner:
         if is_script or first_line in (b"", b"with:", b"env:", as_shown(title)[4:]):
             self._begin(title, heading, after)
             self.step.is_script = is_script
+            self.step.script = echo.rpartition(b"\nshell: ")[0]
             if not self.checkout and not is_script and re.match(rb"Run [\w-]+/checkout@", title):
                 self.checkout = self.step
 

@@ -43,7 +43,11 @@ def read_match(rule: FailureRule, text: bytes, found: Any) -> RuleMatch | None:
     groups = _groups(rule.match, found)
     lines = []
     for near in rule.context:
-        other = _before(near, text, start) if near.before else _after(near, rule, text, end)
+        origin = _end_of_name(groups.get("test"), text, start) if near.from_name else end
+        if near.before:
+            other = _before(near, text, start)
+        else:
+            other = None if origin is None else _after(near, rule, text, origin)
         if other:
             groups = _groups(near.pattern, other) | groups
             lines.append(_line_of(text, other))
@@ -85,6 +89,11 @@ def _groups(pattern: str, found: Any) -> dict[str, bytes]:
         if value := (found.group(index) or b"").strip():
             groups.setdefault(name, value)
     return groups
+
+
+def _end_of_name(test: bytes | None, text: bytes, start: int) -> int | None:
+    found = text.rfind(b" %b\n" % test, 0, start) if test else -1
+    return text.index(b"\n", found) if found >= 0 else None
 
 
 def _before(near: Context, text: bytes, start: int) -> Any:

@@ -7,7 +7,7 @@ repository's wins, then the first `Kind` below, then the higher `rank`.
 
 These named groups fill in the failure, from `match` first, then from `context` in order:
 `test`, `type` (of error), `message` (default: the whole line), `file`, `line`, and `value`,
-which only makes signatures differ. A `count` rule adds up its groups whose names start with `count`. Any group can be used in the `test` and
+which joins its signature and its own text. A `count` rule adds up its groups whose names start with `count`. Any group can be used in the `test` and
 `reproduce` templates. A trailing digit makes an alternative: `file2` stands in for `file`.
 
     - id: cargo-test
@@ -93,6 +93,9 @@ class Context(_Strict):
     """A line that ends the search early."""
     required: bool = False
     """Without this line the rule does not match."""
+    from_name: bool = False
+    """For `after`: search below the last earlier line that ends in the `test`, for tools that
+    print a test's output under its name and its result later."""
 
     @model_validator(mode="after")
     def _one_direction(self) -> Self:

@@ -15,6 +15,20 @@ TEXT_LIMIT = 8_000
 """Characters of a failure that a rule sees: more than a log's reader keeps of one."""
 
 
+_NO_OUTAGE = (
+    r"\A(?:\W*(?:not ok\b|[✗✘✖✕]|FAIL(?:ED)?:? )|(?:##\[warning\]|Warning: )|[+-]\s\s)"
+    r"|\n *--> \S+:\d+"
+)
+_IN_SOURCE = r"\A\W*(?:(?:[A-Z]:)?[^\s:]+\.\w{1,5}(?::\[?\d+[:,\] ]|\(\d+[,)]|: line \d)|\d+:\d+ )"
+
+
+def _only_quotes_an_outage(text: str) -> bool:
+    """A test's verdict, a warning, a diff or a finding in source code can hold any words. Only
+    an address in such a finding shows that it is about a download, as Go's are."""
+    has_address = "://" in text.partition("\n")[0]
+    return matches(_NO_OUTAGE, text) or (not has_address and matches(_IN_SOURCE, text))
+
+
 class Examples(Section):
     match: Many[str] = Field((), max_length=50, description="Failures that the rule must match.")
     ignore: Many[str] = Field((), max_length=50, description="Failures that it must not match.")
@@ -95,5 +109,7 @@ class FlakyRule:
 
     def matches(self, text: str) -> bool:
         if not all(matches(pattern, text) for pattern in self.patterns):
+            return False
+        if self.builtin and _only_quotes_an_outage(text):
             return False
         return self.unless is None or not matches(self.unless, text)

@@ -12,7 +12,12 @@ from bot.model.report import Basis, Note, Verdict
 _RED = (Outcome.FAILED, Outcome.CANCELLED)
 
 
-def all_flaky(head: Head, run: Run) -> bool:
+def wants_retry(head: Head, run: Run, reruns: Sequence[Rerun]) -> bool:
+    tried = any((rerun.run_id, rerun.attempt) == (run.id, run.attempt) for rerun in reruns)
+    return not tried and run.attempt <= MOST_RERUNS and head.owns(run) and _all_flaky(head, run)
+
+
+def _all_flaky(head: Head, run: Run) -> bool:
     """GitHub re-runs every failed and cancelled job of a run, ignored ones too."""
     failed = head.failed_in(run)
     flaky = {
@@ -25,23 +30,18 @@ def all_flaky(head: Head, run: Run) -> bool:
     return run.outcome in _RED and bool(failed) and len(flaky) == len(failed) and red <= flaky
 
 
-def untried(run: Run, reruns: Sequence[Rerun]) -> bool:
-    tried = any((rerun.run_id, rerun.attempt) == (run.id, run.attempt) for rerun in reruns)
-    return not tried and run.attempt <= MOST_RERUNS
-
-
 def affordable(head: Head, run: Run, reruns: Sequence[Rerun]) -> bool:
     return spent(reruns, run.id) < head.budget
 
 
 def outages_in(head: Head, run: Run) -> list[str]:
-    """Names each outage that failed a job of the run."""
+    """Names each outage that failed a job of the run. A repository's own rule may describe one."""
     evidence = (
         each
         for judged in head.failed_in(run)
         for each in (judged.evidence, *(finding.evidence for finding in judged.findings))
     )
-    return sorted({each.rule or each.basis.value for each in evidence if each.outage})
+    return sorted({each.rule or each.basis.value for each in evidence if each.outage or each.rule})
 
 
 def got_through(head: Head, run: Run) -> bool:
@@ -63,7 +63,7 @@ def notes_on(head: Head, reruns: Sequence[Rerun]) -> list[Note]:
     stuck = [
         run.workflow
         for run in head.runs
-        if all_flaky(head, run) and untried(run, reruns) and not affordable(head, run, reruns)
+        if wants_retry(head, run, reruns) and not affordable(head, run, reruns)
     ]
     if stuck:
         texts.append(f"No automatic retry of {listed(stuck)}: this commit's retry budget is used.")

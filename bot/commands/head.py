@@ -31,6 +31,10 @@ class Head:
     def run(self, run_id: int) -> Run | None:
         return next((run for run in self.runs if run.id == run_id), None)
 
+    def owns(self, run: Run) -> bool:
+        """Anyone can open a pull request for a commit whose other runs deploy or release it."""
+        return run.of_pull or run.actor.lower() == self.report.pull.author.lower()
+
     def failed_in(self, run: Run) -> list[JobVerdict]:
         return [v for v in self.report.verdicts if v.rerunnable and v.job.run_id == run.id]
 

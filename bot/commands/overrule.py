@@ -39,8 +39,16 @@ def overrule(request: Request, head: Head, never_excuses: Callable[[str], bool])
         result=Result.DONE,
         note=Note(text=text, snippet=snippet),
         overrules=tuple(
-            Overrule(job=name, flaky=flaky, by=request.author, reason=reason, url=request.url)
-            for name in names
+            Overrule(
+                job=judged.job.full_name,
+                flaky=flaky,
+                by=request.author,
+                reason=reason,
+                url=request.url,
+                job_id=judged.job.id,
+                signatures=tuple(failure.signature for failure in judged.job.failures),
+            )
+            for judged in failed_jobs
         ),
     )
 

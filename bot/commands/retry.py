@@ -85,6 +85,9 @@ def _due(
     wanted = _wanted(request, head, run)
     if not wanted:
         return replace(target, settled=True)
+    if request.standing is not Standing.WRITER and not head.owns(run):
+        remark = f"{quoted(run.workflow)} is not this pull request's run, so it takes write access."
+        return replace(target, settled=True, remark=remark)
     if run.attempt > MOST_RERUNS:
         remark = f"{quoted(run.workflow)} has had the {MOST_RERUNS} re-runs that GitHub allows."
         return replace(target, settled=True, remark=remark)

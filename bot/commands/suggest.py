@@ -18,8 +18,9 @@ _VARYING = re.compile(
 _WILDCARDS = {"path": r"/tmp/\S+", "hex": "[0-9a-fx-]+", "number": "[0-9.:]+"}
 
 
-def suggest_rule(job_name: str, failure: Failure, reason: str = "") -> str:
-    """`job_name` is `<workflow> / <job>`. The rule covers that job, in any shard."""
+def suggest_rule(job_name: str | None, failure: Failure, reason: str = "") -> str:
+    """It covers `job_name`, a `<workflow> / <job>`, in any shard; or without one, every job."""
+    jobs = f"    jobs: {_scalar(_job_pattern(job_name))}\n" if job_name else ""
     line = failure.text.strip().partition("\n")[0][:_EXAMPLE_LIMIT]
     words = re.findall("[a-z0-9]+", (failure.test or line).rpartition("::")[2].lower())
     name = "-".join(["flaky", *words[:5]])[:50].rstrip("-")
@@ -28,7 +29,7 @@ def suggest_rule(job_name: str, failure: Failure, reason: str = "") -> str:
         "flaky:\n"
         f"  - id: {rule_id}\n"
         f"    reason: {_scalar(reason[:200].strip() or 'This failure comes and goes.')}\n"
-        f"    jobs: {_scalar(_job_pattern(job_name))}\n"
+        f"{jobs}"
         f"    match: {_scalar(_failure_pattern(line, failure.test))}\n"
         "    examples:\n"
         f"      match: [{_scalar(line)}]\n"

@@ -16,7 +16,7 @@ from bot.rulebook.patterns import matches
 from bot.rulebook.settings import RepoSettings
 from bot.rulebook.source import Source, is_dr_ci, read_source
 
-__all__ = ["Rulebook", "RulesError", "load_rulebook", "with_proposed"]
+__all__ = ["Rulebook", "RulesError", "load_rulebook", "problems_of", "with_proposed"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,6 +73,11 @@ def load_rulebook(files: tuple[RuleFile, ...] = ()) -> Rulebook:
     if isinstance(loaded, Rulebook):
         return loaded
     raise RulesError(*loaded)
+
+
+def problems_of(files: tuple[RuleFile, ...]) -> tuple[RuleProblem, ...]:
+    loaded = _load(files)
+    return () if isinstance(loaded, Rulebook) else loaded
 
 
 def with_proposed(

@@ -20,9 +20,15 @@ _LastPasses = dict[_Branch, dict[int | None, int]]
 """For a job's key, origin and branch: by pull request, the last run in which it passed."""
 
 
-async def has_failures(db: Database, repo_id: int) -> bool:
+async def history_size(db: Database, repo_id: int) -> tuple[int, int]:
+    """How many failures are stored, and how many jobs, whose passes decide their fates."""
+    counts = (
+        select(func.count()).where(table.c.repo_id == repo_id).scalar_subquery()
+        for table in (failures, jobs)
+    )
     async with db.read() as conn:
-        return bool(await conn.scalar(select(exists().where(failures.c.repo_id == repo_id))))
+        failure_count, job_count = (await conn.execute(select(*counts))).one()
+    return failure_count, job_count
 
 
 async def past_failures(db: Database, repo_id: int) -> list[PastFailure]:

@@ -1,6 +1,7 @@
 """Re-runs flaky runs unasked, except while an outage would only fail them again."""
 
 from collections.abc import Callable
+from datetime import datetime
 
 from bot.commands import automatic
 from bot.commands.breaker import Breaker, Hit
@@ -25,9 +26,12 @@ _PROBING = "This re-run of {} probes an outage. Other branches' retries are on h
 async def retry_automatically(services: Services, head: Head, rerunner: Rerunner) -> list[Note]:
     outages = _Outages(services, head, await breakers_of(services.db, head.report.repo.id))
     for run in head.runs if head.report.pull.open else ():
-        await outages.record_failure(run)
-        due = automatic.all_flaky(head, run) and automatic.untried(run, rerunner.reruns)
-        if due and automatic.affordable(head, run, rerunner.reruns) and await outages.allow(run):
+        reruns = rerunner.reruns
+        due = automatic.wants_retry(head, run, reruns) and automatic.affordable(head, run, reruns)
+        # An old failure that is merely looked at again is no news of an outage.
+        if due or (head.now - run.updated_at).total_seconds() < services.timing.outage_window:
+            await outages.record_failure(run)
+        if due and await outages.allow(run):
             await rerunner.start(head.new_rerun(run, None))
     refused = {(r.run_id, r.attempt) for r in rerunner.reruns if r.state is Sending.REFUSED}
     await outages.record_ends(refused)
@@ -72,7 +76,7 @@ class _Outages:
         if hit is None or hit.granted:
             return True
         self._waiting[_HELD if breaker.open else _RELEASED].append(run.workflow)
-        await self._wake(breaker, hit)
+        await self._wake(hit, breaker.turn_of(hit, self._timing))
         return False
 
     async def record_ends(self, refused: set[tuple[int, int]]) -> None:
@@ -110,11 +114,13 @@ class _Outages:
         )
         self._breakers[outage] = after
         if after.next_probe_at != before.next_probe_at and after.probing is None:
+            # When it opens or closes, the comments must say so before their turns come.
+            at_once = self._head.now if after.open != before.open else None
             for hit in after.held:
-                await self._wake(after, hit)
+                await self._wake(hit, at_once or after.turn_of(hit, self._timing))
         return after
 
-    async def _wake(self, breaker: Breaker, hit: Hit) -> None:
-        delay = (breaker.turn_of(hit, self._timing) - self._services.now()).total_seconds()
+    async def _wake(self, hit: Hit, when: datetime) -> None:
+        delay = (when - self._services.now()).total_seconds()
         task = triage_task(self._head.report.repo, hit.number)
         await self._services.queue.enqueue(task, delay=max(delay, 0))

@@ -94,10 +94,9 @@ async def _accept(services: Services, repo: Repo, requests: Sequence[Request]) -
 
 
 async def overrules_for(services: Services, repo: Repo, pull: Pull) -> tuple[Overrule, ...]:
-    """For each job, the last word on this head."""
+    """Those given on this head, the oldest first."""
     requests = await store.requests_for(services.db, repo.id, pull.number, pull.head_sha)
-    given = (each for r in requests if r.answer for each in r.answer.overrules)
-    return tuple({each.job: each for each in given}.values())
+    return tuple(each for r in requests if r.answer for each in r.answer.overrules)
 
 
 async def obey(

@@ -3,7 +3,7 @@
 The proposed files come from anyone, so they are only ever loaded in a child process.
 """
 
-import hashlib
+import asyncio
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,17 +11,19 @@ from functools import partial
 
 from pydantic import TypeAdapter
 
-from bot.github.repo_api import FileTooLarge
+from bot.github.repo_api import RepoApi
+from bot.model.digest import digest
 from bot.model.repo import Pull, Repo
 from bot.model.review import RulesReview
 from bot.model.rule_files import DR_CI_PATH, RULE_PATHS, SETTINGS_PATHS, RuleFile, RuleProblem
 from bot.rulebook.backtest import backtest
-from bot.rulebook.book import Rulebook, with_proposed
-from bot.rulebook.document import SIZE_LIMIT
+from bot.rulebook.book import Rulebook, problems_of, with_proposed
 from bot.rulebook.lint import lint
-from bot.store.backtest import has_failures, past_failures
+from bot.store.backtest import history_size, past_failures
 from bot.store.memos import recall, remember
+from bot.tasks.base import branching_of
 from bot.tasks.processes import OverBudget, WorkFailed
+from bot.tasks.rules import files_at
 from bot.tasks.services import Services
 
 log = logging.getLogger(__name__)
@@ -34,20 +36,22 @@ _REVIEW = TypeAdapter(RulesReview)
 
 
 async def review_rules(
-    services: Services, repo: Repo, pull: Pull, changed_paths: Sequence[str], rulebook: Rulebook
+    services: Services, repo: Repo, pull: Pull, rulebook: Rulebook
 ) -> RulesReview | None:
-    paths = tuple(path for path in RULE_PATHS if path in changed_paths)
+    branching = await branching_of(services, repo, pull)
+    paths = tuple(path for path in RULE_PATHS if path in branching.changed_paths)
     if not paths:
         return None
     key = f"rules-review:{pull.number}"
-    any_failures = await has_failures(services.db, repo.id)
-    inputs = (pull.head_sha, paths, rulebook.files, any_failures)
-    stamp = hashlib.sha256(repr(inputs).encode()).hexdigest()
+    # Two digits, so that a long history is replayed again only when it has grown by a share.
+    sizes = [f"{size:.1e}" for size in await history_size(services.db, repo.id)]
+    stamp = digest(pull.head_sha, branching, rulebook.files, sizes, services.now().date())
     memo = await recall(services.db, repo.id, key)
-    if memo and memo["stamp"] == stamp:
+    if memo and (memo["stamp"] == stamp or not pull.open):
         return _REVIEW.validate_python(memo["review"])
     try:
-        review = await _review(services, repo, pull, paths, rulebook)
+        async with services.scanner.lane(("review", repo.id)):
+            review = await _review(services, repo, pull, paths, branching.merge_base, rulebook)
     except OverBudget as error:
         review = _refused(paths, f"the rules cost too much to try: {error}", "Simplify them.")
     except WorkFailed as error:
@@ -59,38 +63,37 @@ async def review_rules(
 
 
 async def _review(
-    services: Services, repo: Repo, pull: Pull, paths: tuple[str, ...], rulebook: Rulebook
+    services: Services,
+    repo: Repo,
+    pull: Pull,
+    paths: tuple[str, ...],
+    merge_base: str | None,
+    rulebook: Rulebook,
 ) -> RulesReview:
-    run = partial(services.scanner.run_in_lane, ("review", repo.id))
-    today = services.now().date()
-    proposed = await _files_at_head(services, repo, pull, paths)
+    api, run, today = services.api(repo), services.scanner.run, services.now().date()
+    # Either spelling of the settings file may stand beside, or in for, the one that was edited.
+    wanted = [p for kind in (SETTINGS_PATHS, (DR_CI_PATH,)) if set(kind) & set(paths) for p in kind]
+    proposed = await files_at(api, wanted, pull.head_sha)
     problems: tuple[RuleProblem, ...] = await run(partial(lint, proposed, today), CHECK_SECONDS)
     if any(not problem.warning for problem in problems):
         return RulesReview(paths=paths, problems=problems[:LISTED])
+    before = await _files_before(api, wanted, merge_base, rulebook.files)
+    after = with_proposed(rulebook.files, proposed, paths)
     history = await past_failures(services.db, repo.id)
-    files = with_proposed(rulebook.files, proposed, paths)
     review: RulesReview = await run(
-        partial(backtest, history, rulebook.files, files, today, listed=LISTED),
+        partial(backtest, history, before, after, today, listed=LISTED),
         CHECK_SECONDS + SECONDS_PER_FAILURE * len(history),
     )
     return replace(review, paths=paths, problems=problems[:LISTED])
 
 
-async def _files_at_head(
-    services: Services, repo: Repo, pull: Pull, paths: tuple[str, ...]
+async def _files_before(
+    api: RepoApi, paths: Sequence[str], merge_base: str | None, in_force: tuple[RuleFile, ...]
 ) -> tuple[RuleFile, ...]:
-    """The base repository serves a fork's commit too, even once the fork is deleted."""
-    # Either spelling of the settings file may stand beside, or in for, the one that was edited.
-    wanted = [p for kind in (SETTINGS_PATHS, (DR_CI_PATH,)) if set(kind) & set(paths) for p in kind]
-    files = []
-    for path in wanted:
-        try:
-            content = await services.api(repo).file(path, ref=pull.head_sha)
-        except FileTooLarge:
-            content = bytes(SIZE_LIMIT + 1)
-        if content is not None:
-            files.append(RuleFile(path, content))
-    return tuple(files)
+    """As the branch found them, so that later edits on trunk are not put down to it."""
+    found = await files_at(api, paths, merge_base) if merge_base else ()
+    files = with_proposed(in_force, found, [file.path for file in found])
+    return in_force if await asyncio.to_thread(problems_of, files) else files
 
 
 def _refused(paths: tuple[str, ...], message: str, remedy: str) -> RulesReview:

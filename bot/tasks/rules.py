@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from bot.github.errors import Refused
-from bot.github.repo_api import FileTooLarge
+from bot.github.repo_api import FileTooLarge, RepoApi
 from bot.model.digest import digest
 from bot.model.queue import Task
 from bot.model.repo import Repo
@@ -19,7 +19,7 @@ from bot.model.rule_files import (
     RuleFile,
     RuleProblem,
 )
-from bot.rulebook.book import Rulebook, RulesError, load_rulebook
+from bot.rulebook.book import Rulebook, load_rulebook, problems_of
 from bot.rulebook.document import SIZE_LIMIT
 from bot.store import memos
 from bot.store.repos import active_repos
@@ -51,7 +51,7 @@ async def reload_rules(services: Services, repo: Repo, task: Task) -> None:
 
 async def current_rules(services: Services, repo: Repo, *, look_everywhere: bool = False) -> Rules:
     """Asking for a file that exists is free, but a 404 costs a call, so absence is remembered."""
-    now = services.now()
+    api, now = services.api(repo), services.now()
     places = await rule_places(services.db, repo.id)
     lately = now - timedelta(seconds=services.timing.rules_lifetime)
     known_absent = {
@@ -59,11 +59,9 @@ async def current_rules(services: Services, repo: Repo, *, look_everywhere: bool
         for path, place in places.items()
         if not place.present and place.checked_at > lately and not look_everywhere
     }
-    found = await _fetch(services, repo, [path for path in RULE_PATHS if path not in known_absent])
+    found = await _fetch(api, [path for path in RULE_PATHS if path not in known_absent])
     if all(found.get(path) is None for path in SETTINGS_PATHS):
-        found |= await _fetch(
-            services, repo, [p for p in _INHERITED_PATHS if p not in known_absent]
-        )
+        found |= await _fetch(api, [path for path in _INHERITED_PATHS if path not in known_absent])
     last_good = {path: place.last_good for path, place in places.items()}
     rules = await asyncio.to_thread(_choose, found, last_good)
 
@@ -86,11 +84,18 @@ async def current_rules(services: Services, repo: Repo, *, look_everywhere: bool
     return rules
 
 
-async def _fetch(services: Services, repo: Repo, paths: Sequence[str]) -> dict[str, bytes | None]:
+async def files_at(api: RepoApi, paths: Sequence[str], sha: str) -> tuple[RuleFile, ...]:
+    """The base repository serves a fork's commit too, even once the fork is deleted."""
+    return _files(await _fetch(api, paths, sha), paths)
+
+
+async def _fetch(
+    api: RepoApi, paths: Sequence[str], ref: str | None = None
+) -> dict[str, bytes | None]:
     async def fetch(path: str) -> bytes | None:
         sibling = ORGANISATION_REPO if path.startswith(INHERITED) else None
         try:
-            return await services.api(repo).file(path.removeprefix(INHERITED), sibling=sibling)
+            return await api.file(path.removeprefix(INHERITED), ref=ref, sibling=sibling)
         except FileTooLarge:
             return bytes(SIZE_LIMIT + 1)  # The rulebook words the refusal.
         except Refused:
@@ -106,21 +111,13 @@ def _choose(found: Mapping[str, bytes | None], last_good: Mapping[str, bytes | N
     problems: tuple[RuleProblem, ...] = ()
     for paths in _FORMATS:
         latest = _files(found, paths)
-        if broken := _problems(latest):
+        if broken := problems_of(latest):
             problems += broken
             latest = _files(last_good, paths)
         # An upgrade can refuse what was once good.
-        files += () if _problems(latest) else latest
+        files += () if problems_of(latest) else latest
     return Rules(load_rulebook(files), problems)
 
 
 def _files(contents: Mapping[str, bytes | None], paths: Sequence[str]) -> tuple[RuleFile, ...]:
     return tuple(RuleFile(p, content) for p in paths if (content := contents.get(p)) is not None)
-
-
-def _problems(files: tuple[RuleFile, ...]) -> tuple[RuleProblem, ...]:
-    try:
-        load_rulebook(files)
-    except RulesError as error:
-        return error.problems
-    return ()

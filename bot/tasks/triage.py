@@ -68,7 +68,7 @@ async def assess(
     return facts, replace(
         report,
         rule_problems=rules.problems,
-        rules_review=await review_rules(services, repo, pull, facts.changed_paths, rules.book),
+        rules_review=await review_rules(services, repo, pull, rules.book),
         page_url=site and f"{site}/{repo.full_name}/pull/{pull.number}",
         docs_url=site and f"{site}/docs/verdicts",
     )

@@ -13,7 +13,7 @@ def mark_for(case: Case) -> Ruling | None:
 
 
 def _overruled(case: Case) -> Ruling | None:
-    said = [overrule for overrule in case.facts.overrules if overrule.job == case.job.full_name]
+    said = [overrule for overrule in case.facts.overrules if overrule.covers(case.job)]
     if not said:
         return None
     last = said[-1]

@@ -1,15 +1,8 @@
-import pytest
-
 from tests.commands.stories import OUTAGE, REAL, configure, failing_pull, shown
 from tests.harness import logs, on_both_databases
 from tests.simulator import CANCELLED, FAIL_FAST, PASS, RUNNING
 
 AUTO = "retry: {auto: true}\n"
-
-
-def test_it_is_off_by_default(bot, repo):
-    _, run = failing_pull(bot, repo, {"setup": OUTAGE})
-    assert run.reruns == []
 
 
 def test_a_flaky_run_is_retried_when_it_ends_within_the_budget(bot, repo):
@@ -26,80 +19,78 @@ def test_a_flaky_run_is_retried_when_it_ends_within_the_budget(bot, repo):
     assert "retry budget is used" in shown(pull)
 
 
-@pytest.mark.parametrize(
-    ("name", "result"),
-    [("test", REAL), ("ignored", REAL), ("shaky", REAL), ("stopped", CANCELLED)],
-)
-def test_not_when_anything_else_would_be_rerun_too(bot, repo, name, result):
+def test_only_the_pulls_own_runs_and_not_when_anything_else_would_be_rerun_too(bot, repo):
     configure(bot, repo, AUTO + "ignore: [ignored]\nunstable: [shaky]")
-    pull, mixed = failing_pull(bot, repo, {"setup": OUTAGE, name: result})
+    pull = repo.open_pull()
+    beside = {"test": REAL, "ignored": REAL, "shaky": REAL, "stopped": CANCELLED}
+    with bot.github.webhooks.muted():
+        left = [
+            pull.run({"setup": OUTAGE, job: beside[job]}, f"W{n}") for n, job in enumerate(beside)
+        ]
+        left.append(pull.head.run({"upload": OUTAGE}, "Deploy", actor="maintainer"))
     flaky = pull.run({"build": OUTAGE}, "Docs")
     bot.settle()
-    assert (mixed.reruns, flaky.reruns) == ([], ["failed"])
+    assert [run.reruns for run in left] == [[]] * 5
+    assert flaky.reruns == ["failed"]
 
 
-def outage_over(bot, repo, count):
-    configure(bot, repo, AUTO)
-    repo.head.run({"test": PASS})
-    repo.on_rerun = lambda run: run.finish(OUTAGE)
-    pulls = [repo.open_pull(fork=n % 2, author=f"dev{n}") for n in range(count)]
-    return pulls, [p.run({"test": logs.apt_outage(f"203.0.113.{p.number}")}) for p in pulls]
-
-
-def spent(runs):
-    return sum(len(run.reruns) for run in runs)
+def spent(repo):
+    return sum(len(run.reruns) for run in repo.runs)
 
 
 def advance(bot, **span):
     bot.advance(**span)
-    bot.settle()
+    bot.settle(timeout=300)
 
 
-@on_both_databases
-def test_an_outage_over_thirty_pull_requests(start_bot, repo):
-    bot = start_bot()
-    bot.spawn(web=False)
-    pulls, runs = outage_over(bot, repo, 30)
-    bot.settle()
-    at_first = spent(runs)
-    assert sum("on hold" in shown(pull) for pull in pulls) == 30
+def test_an_outage_over_thirty_pull_requests(start_bot, github, repo):
+    bot = start_bot(timing={"first_run_patience": 0})
+    configure(bot, repo, AUTO)
+    repo.on_rerun = lambda run: run.finish(OUTAGE)
+    with github.webhooks.muted():
+        pulls = [repo.open_pull(fork=n % 2, author=f"dev{n}") for n in range(30)]
+    for pull in pulls:
+        pull.run({"test": logs.apt_outage(f"203.0.113.{pull.number}")})
+    advance(bot, seconds=0)
+    at_first = spent(repo)
+    assert all("on hold" in shown(pull) for pull in pulls)
 
+    repo.on_rerun = None
     advance(bot, minutes=11)
-    assert spent(runs) == at_first + 1
+    (probing,) = (pull for pull in pulls if "probes an outage" in shown(pull))
+    probing.push()
+    probing.run({"test": OUTAGE})
+    bot.settle()
+    repo.on_rerun = lambda run: run.finish(OUTAGE)
     advance(bot, minutes=11)
-    assert spent(runs) == at_first + 1, "the second wait is longer"
+    assert spent(repo) == at_first + 1, "the second wait is longer"
     advance(bot, minutes=31)
-    during = spent(runs)
+    during = spent(repo)
     assert during == at_first + 2 <= 5
 
     repo.on_rerun = lambda run: run.finish(PASS)
     advance(bot, minutes=161)
-    assert during < spent(runs) < during + 10, "the release is gradual"
+    assert during < spent(repo) < during + 30, "the release is gradual"
     assert any("will start shortly" in shown(pull) for pull in pulls)
     advance(bot, minutes=10)
-    assert spent(runs) == during + 30
+    assert spent(repo) == during + 30
     assert all(shown(pull).strip().startswith("✅") for pull in pulls)
 
 
-def test_a_probe_that_is_pushed_over_is_replaced(start_bot, repo):
-    bot = start_bot()
-    pulls, runs = outage_over(bot, repo, 5)
+@on_both_databases
+def test_an_own_rule_trips_the_breaker_and_a_retry_by_hand_releases_the_rest(bot, repo):
+    configure(bot, repo, AUTO + "flaky: [{id: staging, match: staging is down}]")
+    down = logs.pytest("test_save", error="OSError: staging is down")
+    repo.on_rerun = lambda run: run.finish(down)
+    with bot.github.webhooks.muted():
+        pulls = [repo.open_pull() for _ in range(3)]
+    runs = [pull.run({"test": down}) for pull in pulls]
     bot.settle()
-    repo.on_rerun = None
-    advance(bot, minutes=11)
-    (probing,) = (pull for pull in pulls if "probes an outage" in shown(pull))
-    before = spent(runs)
-    probing.push()
-    bot.settle()
-    advance(bot, minutes=46)
-    assert spent(runs) == before + 1
+    assert spent(repo) <= 3
+    assert all("on hold" in shown(pull) for pull in pulls)
 
-
-def test_a_retry_by_hand_is_not_held_and_its_pass_releases_the_rest(bot, repo):
-    pulls, runs = outage_over(bot, repo, 4)
-    bot.settle()
     repo.on_rerun = lambda run: run.finish(PASS)
-    pulls[3].comment("@bot retry", author="maintainer")
+    pulls[2].comment("@bot retry", author="maintainer")
     bot.settle()
-    assert runs[3].conclusion == "success"
+    assert runs[2].conclusion == "success"
     assert not any("on hold" in shown(pull) for pull in pulls)

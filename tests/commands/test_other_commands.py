@@ -3,7 +3,7 @@ from datetime import timedelta
 from bot.commands.answers import STRANGER_LIMIT
 from bot.commands.table import help_text
 from tests.commands.stories import OUTAGE, REAL, configure, failing_pull, say, shown
-from tests.harness import on_both_databases
+from tests.harness import logs, on_both_databases
 from tests.report.rendered import Rendered
 from tests.simulator import PASS
 
@@ -30,27 +30,33 @@ def test_refresh_finds_what_no_webhook_told(bot, github, repo):
 
 
 @on_both_databases
-def test_a_writer_overrules_for_one_commit(bot, repo):
+def test_a_writer_overrules_for_one_commit_and_is_offered_a_rule(bot, repo):
     pull, _ = failing_pull(bot, repo)
-    say(bot, pull, "@bot flaky test the totals race", "maintainer")
-    assert bot.verdicts(pull) == {"CI / test": "flaky"}
+    secret = "ghp_" + "a1B2" * 9
+    say(bot, pull, f"@bot flaky test the totals race with {secret}", "maintainer")
     (job,) = bot.report(pull)["FLAKY"]
-    assert "maintainer" in job["reason"]
-    assert "the totals race" in job["reason"]
+    assert "marked flaky by maintainer: the totals race" in job["reason"]
+    assert secret not in pull.sticky.body + str(bot.query("SELECT * FROM commands"))
+    (rule,) = (code for code in Rendered(pull.sticky.body).code if code.startswith("flaky:"))
 
     pull.push()
     pull.run({"test": REAL})
     bot.settle()
     assert bot.verdicts(pull) == {"CI / test": "new"}
-
-
-def test_the_offered_rule_excuses_the_failure_once_merged(bot, repo):
-    pull, _ = failing_pull(bot, repo)
-    say(bot, pull, "@bot flaky CI / test", "maintainer")
-    (rule,) = (code for code in Rendered(pull.sticky.body).code if code.startswith("flaky:"))
     configure(bot, repo, rule)
-    other, _ = failing_pull(bot, repo, author="bob")
-    assert bot.verdicts(other) == {"CI / test": "flaky"}
+    assert bot.verdicts(pull) == {"CI / test": "flaky"}
+
+
+def test_flaky_covers_neither_another_failure_of_a_rerun_nor_the_merge_queue(bot, repo):
+    pull, run = failing_pull(bot, repo)
+    say(bot, pull, "@bot flaky test", "maintainer")
+    run.rerun_failed({"test": REAL})
+    pull.enqueue().run({"test": REAL})
+    bot.settle()
+    assert [len(bot.report(pull)[key]) for key in ("FLAKY", "FAILED")] == [1, 1]
+    run.rerun_failed({"test": logs.pytest("test_total", "test_tax")})
+    bot.settle()
+    assert not bot.report(pull)["FLAKY"]
 
 
 def test_real_makes_an_excused_job_block_and_the_last_word_holds(bot, repo):
@@ -121,11 +127,3 @@ def test_answered_commands_cost_no_more_calls(bot, github, repo):
     assert github.calls
     assert not github.calls.writes
     assert not github.calls.matching(r"permission|/actions/runs/\d+$")
-
-
-def test_a_secret_in_a_command_is_not_stored(bot, repo):
-    pull, _ = failing_pull(bot, repo)
-    secret = "ghp_" + "a1B2" * 9
-    say(bot, pull, f"@bot flaky test with {secret}", "maintainer")
-    assert bot.verdicts(pull) == {"CI / test": "flaky"}
-    assert secret not in pull.sticky.body + str(bot.query("SELECT * FROM commands"))

@@ -1,5 +1,3 @@
-import pytest
-
 from tests.commands.stories import OUTAGE, REAL, RERUN, configure, failing_pull, say, shown
 from tests.harness import eventually, logs, on_both_databases
 from tests.simulator import PASS, RUNNING
@@ -39,15 +37,27 @@ def test_quotations_edits_bots_and_closed_pulls_are_ignored(bot, repo):
     assert run.reruns == quoted.reactions == late.reactions == []
 
 
-def test_permission_is_checked_afresh(bot, repo):
+def test_permission_is_checked_afresh_and_a_wrong_name_gets_the_nearest(bot, repo):
     pull, run = failing_pull(bot, repo)
     repo.collaborators["bob"] = "write"
-    say(bot, pull, "/retest", "bob")
-    run.finish(REAL)
+    say(bot, pull, "@bot retry tset\n@bot retry lint", "bob")
+    assert "No job is named tset. The nearest: CI / test." in shown(pull)
+    assert "lint has not failed" in shown(pull)
     repo.collaborators["bob"] = "triage"
     refused = say(bot, pull, "/retest", "bob")
-    assert (run.reruns, refused.reactions) == (["failed"], ["confused"])
+    assert (run.reruns, refused.reactions) == ([], ["confused"])
     assert "To bob: No permission" in shown(pull)
+
+
+def test_a_pull_request_for_trunks_commit_gives_no_power_over_its_runs(bot, repo):
+    repo.branch("stable")
+    deploy = repo.push().run({"deploy": REAL}, "Release")
+    pull = repo.open_pull(author="mallory", fork=True, base="stable", head=repo.head)
+    say(bot, pull, "@bot retry")
+    assert deploy.reruns == []
+    assert "Release is not this pull request's run" in shown(pull)
+    say(bot, pull, "@bot retry", "maintainer")
+    assert deploy.reruns == ["failed"]
 
 
 def test_the_author_has_a_budget_per_commit_and_writers_do_not(bot, repo):
@@ -76,6 +86,8 @@ def test_retry_flaky_leaves_runs_with_a_real_failure(bot, repo):
     say(bot, pull, "@bot retry flaky")
     assert "no run has only flaky failures" in shown(pull)
     flaky = pull.run({"build": OUTAGE}, "Docs")
+    bot.settle()
+    assert flaky.reruns == [], "automatic retries are off by default"
     say(bot, pull, "@bot retry flaky")
     assert (mixed.reruns, flaky.reruns) == ([], ["failed"])
 
@@ -100,14 +112,6 @@ def test_a_workflow_or_a_matrix_is_rerun_by_its_name(bot, repo):
     say(bot, pull, "@bot retry test")
     assert run.reruns == ["failed"]
     assert "either one job of a run or all that failed" in shown(pull)
-
-
-def test_a_wrong_name_gets_the_nearest_and_a_passed_job_is_left(bot, repo):
-    pull, run = failing_pull(bot, repo)
-    say(bot, pull, "@bot retry tset\n@bot retry lint")
-    assert "No job is named tset. The nearest: CI / test." in shown(pull)
-    assert "lint has not failed" in shown(pull)
-    assert run.reruns == []
 
 
 def test_a_retry_waits_for_the_run_and_then_fires_once(bot, repo):
@@ -187,32 +191,37 @@ def test_the_button_retries_for_those_who_may(bot, github, repo):
     assert "To maintainer: Re-ran 1 job" in shown(pull)
 
 
-@pytest.mark.parametrize(("fault", "posts"), [("lose_answer", 1), ("fail", 2)])
-def test_an_unanswered_call_neither_doubles_nor_loses_the_rerun(bot, github, repo, fault, posts):
+def test_an_unanswered_call_neither_doubles_nor_loses_the_rerun(bot, github, repo):
     pull, run = failing_pull(bot, repo)
     repo.on_rerun = lambda run: run.finish(REAL)
-    getattr(github.faults, fault)(RERUN)
-    say(bot, pull, "@bot retry")
-    bot.hurry()
-    assert run.reruns == ["failed"]
-    assert len(repo.calls.matching(RERUN)) == posts
-    assert "Re-ran 1 job" in shown(pull)
+    for fault, reruns, posts in [(github.faults.lose_answer, 1, 1), (github.faults.fail, 2, 3)]:
+        fault(RERUN)
+        comment = say(bot, pull, "@bot retry")
+        bot.hurry()
+        assert (len(run.reruns), len(repo.calls.matching(RERUN))) == (reruns, posts)
+        assert "+1" in comment.reactions
 
 
-@pytest.mark.parametrize("automatic", [False, True])
-def test_a_crash_between_the_rerun_and_its_record(start_bot, github, repo, automatic):
+def test_a_crash_between_the_rerun_and_its_record(start_bot, github, repo):
     bot = start_bot(timing={"heartbeat": 0.2, "worker_silence": 1})
-    configure(bot, repo, f"retry: {{auto: {automatic}, per_commit: 1}}")
+    configure(bot, repo, "retry: {auto: true, per_commit: 1}")
     repo.on_rerun = lambda run: run.finish(OUTAGE)
-    github.faults.after(RERUN, bot.kill)
     pull = repo.open_pull()
+
+    def crash_and_restart(answer):
+        eventually(lambda: not bot.process.alive)
+        assert ("intended",) in bot.query("SELECT state FROM reruns")
+        bot.start()
+        eventually(lambda: pull.sticky and answer in shown(pull))
+        bot.settle()
+
+    github.faults.after(RERUN, bot.kill)
     run = pull.run({"test": OUTAGE})
-    if not automatic:
-        pull.comment("@bot retry")
-    eventually(lambda: not bot.process.alive)
-    assert bot.query("SELECT state FROM reruns") == [("intended",)]
-    bot.start()
-    eventually(lambda: pull.sticky and "Re-ran" in shown(pull))
-    bot.settle()
+    crash_and_restart("Re-ran CI automatically")
     assert run.reruns == ["failed"]
-    assert len(github.calls.matching(RERUN)) == 1
+
+    github.faults.after(RERUN, bot.kill)
+    pull.comment("@bot retry", author="maintainer")
+    crash_and_restart("To maintainer: Re-ran 1 job")
+    assert run.reruns == ["failed", "failed"]
+    assert len(github.calls.matching(RERUN)) == 2

@@ -108,8 +108,11 @@ def test_fail_fast_does_not_excuse_a_job_that_is_never_excused():
 
 
 def test_never_excuse_overrides_a_maintainer():
-    said = Overrule(job="CI / test", flaky=True, by="writer", reason="", url="https://example.org")
-    report = judged(job(failure()), overrules=(said,), settings="never_excuse: [test]")
+    red = job(failure())
+    said = Overrule(
+        job="CI / test", flaky=True, by="writer", reason="", url="", job_id=red.id, signatures=()
+    )
+    report = judged(red, overrules=(said,), settings="never_excuse: [test]")
     assert report.verdicts[0].verdict == "new"
 
 

@@ -88,7 +88,11 @@ def _count(same: list[Finding]) -> int:
     if same[0].lead.kind is Kind.TEST:
         return 1
     places = {
-        (finding.lead.rule and finding.lead.rule.id, finding.lead.text, finding.group("line"))
+        (
+            finding.lead.rule and finding.lead.rule.id,
+            finding.lead.text.strip(),
+            finding.group("line"),
+        )
         if finding.group("line")
         else (finding.lead.rule and finding.lead.rule.id, finding.lead.line)
         for finding in same

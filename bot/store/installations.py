@@ -5,12 +5,14 @@ from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, exists, func, select, update
 
 from bot.model.repo import Repo
 from bot.store.database import Database
 from bot.store.page_tables import repo_names
-from bot.store.tables import repos
+from bot.store.retention import delete_in_batches
+from bot.store.tables import jobs, pulls, repos
+from bot.store.tracker_tables import trials
 from bot.store.upsert import upsert
 
 _FIELDS = [field.name for field in fields(Repo)]
@@ -69,6 +71,13 @@ async def installed_under(db: Database, full_name: str) -> Installed | None:
     return max(found, key=lambda it: (it.repo.full_name.lower() == name, it.repo.id), default=None)
 
 
+async def is_known(db: Database, full_name: str) -> bool:
+    """Also true of one that has been removed, until its data is deleted."""
+    named = func.lower(repos.c.full_name) == full_name.lower()
+    async with db.read() as conn:
+        return bool(await conn.scalar(select(exists().where(named))))
+
+
 async def confirm(
     db: Database, fresh: Sequence[Repo], before: Collection[Repo], at: datetime, *, listed: bool
 ) -> None:
@@ -124,5 +133,8 @@ async def _update(db: Database, which: ColumnElement[bool], **values: object) ->
 
 
 async def delete_removed(db: Database, before: datetime) -> None:
-    async with db.write() as conn:
-        await conn.execute(delete(repos).where(repos.c.removed_at < before))
+    due = repos.c.removed_at < before
+    # These would go with their repository, but in one transaction that holds up every webhook.
+    for large in (jobs, pulls, trials):
+        await delete_in_batches(db, large, large.c.repo_id.in_(select(repos.c.id).where(due)))
+    await delete_in_batches(db, repos, due)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Column, Index, delete, select, tuple_
+from sqlalchemy import Column, ColumnElement, Index, Table, delete, select, true, tuple_
 
 from bot.store import command_tables, queue_tables, tables, tracker_tables
 from bot.store.database import Database
@@ -25,6 +25,7 @@ AGES: list[Column[Any]] = [
     command_tables.reruns.c.asked_at,
     command_tables.breakers.c.changed_at,
     tracker_tables.trials.c.ran_at,
+    tracker_tables.tests.c.last_run_at,
     tracker_tables.pull_hits.c.at,
     tracker_tables.artifacts.c.created_at,
     tracker_tables.calls.c.at,
@@ -32,15 +33,24 @@ AGES: list[Column[Any]] = [
 
 
 async def delete_older(db: Database, cutoff: datetime) -> int:
-    """In short transactions, between which webhooks are stored. Returns the number of rows."""
     deleted = 0
     for age in AGES:
-        key = list(age.table.primary_key)
-        batch = select(*key).where(age < cutoff).limit(BATCH)
-        while True:
-            async with db.write() as conn:
-                gone = await conn.execute(delete(age.table).where(tuple_(*key).in_(batch)))
-            deleted += gone.rowcount
-            if gone.rowcount < BATCH:
-                break
+        deleted += await delete_in_batches(db, age.table, (age < cutoff) & _may_go(age.table))
     return deleted
+
+
+def _may_go(table: Table) -> ColumnElement[bool]:
+    # A test that forgot its issue would get a second one.
+    return table.c.issue_id.is_(None) if table is tracker_tables.tests else true()
+
+
+async def delete_in_batches(db: Database, table: Table, which: ColumnElement[bool]) -> int:
+    """In short transactions, between which webhooks are stored. Returns the number of rows."""
+    key, deleted = list(table.primary_key), 0
+    batch = select(*key).where(which).limit(BATCH)
+    while True:
+        async with db.write() as conn:
+            gone = await conn.execute(delete(table).where(tuple_(*key).in_(batch)))
+        deleted += gone.rowcount
+        if gone.rowcount < BATCH:
+            return deleted

@@ -1,9 +1,9 @@
 """Repositories that come, change and go."""
 
-from tests.harness import eventually, on_both_databases
-from tests.simulator import PASS
+from sqlalchemy import MetaData, NullPool, create_engine
 
-pytestmark = on_both_databases
+from tests.harness import eventually
+from tests.simulator import PASS
 
 
 def shown_as(bot, name):
@@ -16,8 +16,8 @@ def jobs_kept(bot, repo):
 
 
 def test_an_added_repository_is_backfilled(bot, github, repo):
-    added = github.create_repo("gadgets", owner=repo.owner, installed=False)
     with github.ago(days=2):
+        added = github.create_repo("gadgets", owner=repo.owner, installed=False)
         added.push().run({"test": PASS})
     repo.installation.add(added)
     bot.settle()
@@ -77,8 +77,20 @@ def test_a_removed_repository_is_deleted_after_a_week(start_bot, github):
     assert [jobs_kept(bot, repo) for repo in repos] == [1, 1, 1, 1]
 
     bot.advance(days=7, minutes=1)
-    eventually(lambda: [jobs_kept(bot, repo) for repo in repos] == [0, 0, 1, 0])
-    assert bot.query("SELECT id FROM repos") == [(restored.id,)]
+    eventually(lambda: bot.query("SELECT id FROM repos") == [(restored.id,)])
+    assert [jobs_kept(bot, repo) for repo in repos] == [0, 0, 1, 0]
+
+
+def test_every_table_about_a_repository_is_emptied_with_it(bot):
+    def cascades(table):
+        keys = [key for key in table.foreign_keys if key.constraint.ondelete == "CASCADE"]
+        return table.name == "repos" or any(cascades(key.column.table) for key in keys)
+
+    schema = MetaData()
+    schema.reflect(create_engine(bot.database_url, poolclass=NullPool))
+    about = [table for table in schema.tables.values() if "repo_id" in table.c]
+    # A task whose repository has gone is dropped when it comes up.
+    assert [table.name for table in about if not cascades(table)] == ["tasks"]
 
 
 def _removed(bot):

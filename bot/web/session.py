@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
-from aiohttp_session import get_session, session_middleware
+from aiohttp_session import STORAGE_KEY, get_session, session_middleware
 from aiohttp_session.cookie_storage import EncryptedCookieStorage
 
 from bot.settings import Credentials
@@ -57,4 +57,5 @@ async def login_of(request: web.Request) -> str | None:
 
 
 async def _from_session(request: web.Request, key: str) -> str | None:
-    return (await get_session(request)).get(key) if oauth_credentials(request) else None
+    # The request that finishes set-up began without sessions, though it ends with credentials.
+    return (await get_session(request)).get(key) if STORAGE_KEY in request else None

@@ -91,6 +91,8 @@ async def offer(request: web.Request) -> web.Response:
     response = await render(request, "setup.html", data)
     # GitHub may pass the form on to an organisation's identity provider.
     response.headers[POLICY_HEADER] = policy(f"'self' https: {URL(github.web_url).origin()}")
+    # Under the usual policy the form would arrive with `Origin: null`, as a forged one does.
+    response.headers["Referrer-Policy"] = "strict-origin"
     return response
 
 

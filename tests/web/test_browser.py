@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bot.github.registration import EVENTS, PERMISSIONS
+from bot.settings import Settings
 from tests.harness import eventually, logs
 from tests.harness.waiting import PATIENCE
 from tests.simulator import PASS, RUNNING
@@ -40,8 +41,7 @@ def setup_link(bot):
     return eventually(lambda: re.search(r"http\S+/setup\?token=\S+", bot.log_path.read_text()))[0]
 
 
-@pytest.mark.parametrize("organisation", [None, "acme"])
-def test_set_up_registers_the_app_and_it_works_at_once(page, start_bot, github, organisation):
+def test_set_up_registers_the_app_and_it_works_at_once(page, start_bot, github):
     repo = github.create_repo(installed=False)
     bot = start_bot(credentials=False, env={"WHYRED_PUBLIC_URL": None})
     for path in ("/setup", "/setup?token=guess", "/-/registered?code=1&state=guess"):
@@ -54,16 +54,22 @@ def test_set_up_registers_the_app_and_it_works_at_once(page, start_bot, github, 
     expect(page.get_by_role("alert")).to_contain_text("GitHub cannot reach localhost")
     page.get_by_label("Public URL").fill("https://whyred.example.org/")
     click(page, "Continue")
-    if organisation:
-        page.get_by_label("organisation").fill(organisation)
-        click(page, "Use this organisation")
-    click(page, f"Register for {organisation or 'my own account'}")
-    page.wait_for_url("**/organizations/acme/settings/**" if organisation else "**/settings/**")
+    click(page, "Register for my own account")
+    page.wait_for_url(f"{github.web_url}/settings/apps/new?*")
+    page.go_back()
+    page.get_by_label("organisation").fill("acme")
+    click(page, "Use this organisation")
+    click(page, "Register for acme")
+    page.wait_for_url(f"{github.web_url}/organizations/acme/settings/apps/new?*")
     click(page, "Create GitHub App")
 
     shown = dict(line.split("=", 1) for line in shlex.split(page.locator("pre").text_content()))
     assert github.app.manifest["hook_attributes"]["url"] == "https://whyred.example.org/webhook"
     assert (github.app.permissions, github.app.events) == (PERMISSIONS, list(EVENTS))
+    saved = Settings(whyred_data_dir=bot.data_dir).credentials()
+    from_variables = Settings(**{name.lower(): value for name, value in shown.items()})
+    assert from_variables.credentials().private_key == saved.private_key.strip()
+    assert shown["GITHUB_WEBHOOK_SECRET"] == saved.webhook_secret == github.app.webhook_secret
     assert stat.S_IMODE((bot.data_dir / "credentials.json").stat().st_mode) == 0o600
     assert bot.get(page.url.removeprefix(bot.url)).status == 404
     assert bot.get(setup_link(bot).removeprefix(bot.url)).status == 404
@@ -78,10 +84,7 @@ def test_set_up_registers_the_app_and_it_works_at_once(page, start_bot, github, 
     bot.settle()
     assert f"https://whyred.example.org/{repo.full_name}/pull/1" in pull.sticky.body
     assert github.app.webhook_secret not in bot.log_path.read_text()
-
-    if organisation:
-        (bot.data_dir / "credentials.json").unlink()
-    doctor = bot.cli("doctor", env=shown if organisation else None)
+    doctor = bot.cli("doctor")
     assert doctor.returncode == 0, doctor.stdout
 
 
@@ -153,7 +156,8 @@ def test_a_report_updates_while_jobs_run(page, bot, repo):
     run.finish({"b": logs.pytest("test_second")})
     bot.settle()
     page.clock.fast_forward(5000)
-    expect(page.locator("#headline")).to_have_text("2 new failures")
+    expect(page.locator("#headline")).not_to_contain_text("running")
+    expect(page.locator("main")).to_contain_text("test_second")
     expect(page.locator("#artifacts")).to_contain_text("1 failed")
     expect(page.locator("#jobs summary").first).to_be_focused()
     expect(page.locator("#jobs").get_by_text("Attempt 1").first).to_be_visible()

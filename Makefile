@@ -11,7 +11,7 @@ test: install-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 demo: install-dev
-	$(BIN)/python -m tests.demo $(LOGS)
+	$(BIN)/python -m tests.demo $(if $(SERVE),--serve) $(LOGS)
 
 lint: install-dev
 	$(BIN)/ruff check .

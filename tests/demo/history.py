@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 
 from tests.harness import logs
 from tests.simulator import FAIL_FAST, RUNNING, SKIPPED, Step, failed, passed
@@ -77,24 +78,25 @@ PULL_FLAKES = (
 
 
 def fill(github, bot):
-    """Returns the main repository. Its last pull request shows most kinds of verdict."""
-    files = {".github/whyred.yml": RULES}
-    repo = github.create_repo("shop", owner=OWNER, files=files, installed=False)
+    """Returns a pull request that shows most kinds of verdict."""
+    with github.ago(days=30):
+        create = partial(github.create_repo, owner=OWNER, installed=False)
+        repo = create("shop", files={".github/whyred.yml": RULES})
+        quiet, idle = create("billing", private=True), create("handbook")
     commits = _trunk(github, repo)
-    quiet = github.create_repo("payments-sdk", owner=OWNER, installed=False)
-    for n in range(6):
-        with github.ago(days=6 - n, hours=3):
+    for n in range(4):
+        with github.ago(days=4 - n, hours=3):
             quiet.push(message=CHANGES[n]).run({"test": passed(minutes=3)})
     # Installing them only now has the bot read their past, as on its first day.
     with github.lock:
-        for each in (repo, quiet, github.create_repo("handbook", owner=OWNER, installed=False)):
+        for each in (repo, quiet, idle):
             github.install(each)
     bot.settle(timeout=PATIENCE)
     _earlier_pulls(github, bot, repo, commits[28])
     repo.open_issue("The package mirror is dropping connections", labels=["ci: sev"])
-    _current_pull(github, repo)
+    pull = _current_pull(github, repo)
     bot.settle(timeout=PATIENCE)
-    return repo
+    return pull
 
 
 def _run(target, results, **options):
@@ -129,7 +131,7 @@ def _trunk(github, repo):
         if chance.random() < 0.25:
             results["docs"] = SKIPPED
         with github.ago(hours=(COMMITS - 1 - n) * HOURS_APART, minutes=40):
-            title = f"{CHANGES[n * 7 % len(CHANGES)]}{', part two' * (n >= len(CHANGES) and n % 3 == 0)}"
+            title = f"{CHANGES[n * 7 % len(CHANGES)]} (#{400 + 3 * n})"
             commits.append(repo.push(message=title, author=chance.choice(AUTHORS)))
             _rerun(_run(commits[-1], results), FLAKES.get(n, ()))
     return commits
@@ -162,3 +164,4 @@ def _current_pull(github, repo):
             run = _run(pull, results)[0]
             run.upload("junit-linux-3.11", {"junit.xml": JUNIT})
             run.upload("dist", {"shop-2.4.0.whl": random.Random(7).randbytes(300_000)})
+    return pull

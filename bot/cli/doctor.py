@@ -84,9 +84,8 @@ class _Examination:
         await self._ask(checkup.check_registration(app))
         public_url = self._settings.whyred_public_url or credentials.public_url
         await self._ask(checkup.check_webhook(github, public_url))
-        if not credentials.client_secret:
-            remedy = "Set GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET."
-            self._say(Finding("warning", "sign-in", "no browser can open private pages", remedy))
+        public_pages = self._settings.whyred_public_pages
+        await self._ask(checkup.check_pages(github, public_pages=public_pages))
         if not installed:
             self._say(
                 Finding("problem", "installations", "none", f"Install it at {app.install_url}")

@@ -113,6 +113,15 @@ def _of_deliveries(deliveries: Sequence[Delivery]) -> Finding:
     )
 
 
+async def check_pages(github: GitHubApp, *, public_pages: bool) -> Findings:
+    if not (github.credentials and github.credentials.client_secret):
+        remedy = "Set GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET."
+        yield Finding("warning", "sign-in", "no browser can open private pages", remedy)
+    if public_pages and await status.needs_sign_in(github):
+        message = "this GitHub shows strangers nothing, but whyred shows them public repositories"
+        yield Finding("warning", "pages", message, "Set WHYRED_PUBLIC_PAGES=false.")
+
+
 async def check_installation(
     github: GitHubApp, installation: Installation, app: registration.Registration
 ) -> Findings:

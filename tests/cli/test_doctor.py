@@ -42,6 +42,7 @@ def test_it_finds_each_fault_and_says_how_to_mend_it(start_bot, github):
     github.app.events.remove("workflow_job")
     del repo.installation.permissions["statuses"]
     exhausted.installation.rate.used = exhausted.installation.rate.limit - 100
+    github.faults.fail("GET /meta", status=403, message="Must authenticate to access this API.")
 
     ailing = bot.cli("doctor", env={"WHYRED_PUBLIC_URL": "https://example.org"})
     assert ailing.returncode == 1
@@ -56,6 +57,7 @@ def test_it_finds_each_fault_and_says_how_to_mend_it(start_bot, github):
         assert expected in findings(ailing, "problem")
     for expected in (
         "https://example.org/webhook",
+        "Set WHYRED_PUBLIC_PAGES=false",
         "the rule old expired on 2020-01-01",
         f"{suspended.owner}: it is suspended",
         f"{exhausted.owner}: rate limit:",

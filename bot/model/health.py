@@ -74,11 +74,22 @@ class Cause:
     """The latest."""
     flaky_rule: str | None
     jobs: int
+    distinct_jobs: int = 1
+    """By name, whatever the shard."""
     trunk_jobs: int
     recovered_jobs: int
     pulls: int
     seconds: int
     last_seen: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Losses:
+    """What all the failed jobs cost, whatever their causes."""
+
+    jobs: int = 0
+    pulls: int = 0
+    seconds: int = 0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -97,3 +108,4 @@ class Rollup:
     took: float
     broken: tuple[Breakage, ...]
     causes: tuple[Cause, ...]
+    losses: Losses = Losses()

@@ -39,6 +39,8 @@ class Cell:
 @dataclass(frozen=True, slots=True)
 class Row:
     commit: Commit
+    result: Result | None
+    """The most telling of its cells'."""
     cells: tuple[Cell | None, ...]
 
 
@@ -61,8 +63,13 @@ def grid_of(commits: Sequence[Commit], attempts: Iterable[TrunkJob]) -> Grid:
         column = cells.setdefault(Column(workflow, None if folded else name), defaultdict(list))
         for sha, tries in by_commit.items():
             column[sha].append(_cell(tries))
-    rows = (Row(c, tuple(_most_telling(col[c.sha]) for col in cells.values())) for c in commits)
+    rows = (_row(c, tuple(_most_telling(col[c.sha]) for col in cells.values())) for c in commits)
     return Grid(tuple(cells), tuple(rows))
+
+
+def _row(commit: Commit, cells: tuple[Cell | None, ...]) -> Row:
+    worst = _most_telling(cells)
+    return Row(commit, worst.result if worst else None, cells)
 
 
 def _cell(attempts: list[TrunkJob]) -> Cell:
@@ -84,11 +91,10 @@ def _most_telling(cells: Iterable[Cell | None]) -> Cell | None:
 
 
 def strip_of(grid: Grid) -> str:
-    worst = (_most_telling(row.cells) for row in reversed(grid.rows))
     return "".join(
-        _STRIP_MARKS.get(cell.result, ".")
-        for cell in worst
-        if cell and cell.result not in (Result.PENDING, Result.CANCELLED, Result.SKIPPED)
+        _STRIP_MARKS.get(row.result, ".")
+        for row in reversed(grid.rows)
+        if row.result and row.result not in (Result.PENDING, Result.CANCELLED, Result.SKIPPED)
     )
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Subquery, case, exists, extract, func, or_, select
 
-from bot.model.health import Cause, Rollup, Summary
+from bot.model.health import Cause, Losses, Rollup, Summary
 from bot.model.jobs import Origin, Outcome
 from bot.model.report import Link
 from bot.store.database import Database
@@ -23,6 +23,24 @@ LEADERS = 30
 _ROLLUP = TypeAdapter(Rollup)
 _SUMMARY = TypeAdapter(Summary)
 _MEASURES = ("pulls", "seconds", "jobs", "recovered_jobs")
+_COUNTS = (*_MEASURES, "distinct_jobs", "trunk_jobs")
+_SECONDS = extract("epoch", jobs.c.completed_at) - extract("epoch", jobs.c.started_at)
+_LOSSES = (
+    func.count().label("jobs"),
+    func.count(jobs.c.pull_number.distinct()).label("pulls"),
+    func.coalesce(func.sum(_SECONDS), 0).label("seconds"),
+)
+
+
+async def losses(db: Database, repo_id: int, since: datetime) -> Losses:
+    query = (
+        select(*_LOSSES)
+        .select_from(failures.join(jobs, LEADING_FAILURE))
+        .where(failures.c.repo_id == repo_id, failures.c.seen_at >= since)
+    )
+    async with db.read() as conn:
+        row = (await conn.execute(query)).mappings().one()
+    return Losses(**{name: int(total) for name, total in row.items()})
 
 
 async def leading_causes(db: Database, repo_id: int, since: datetime) -> tuple[Cause, ...]:
@@ -45,7 +63,7 @@ async def leading_causes(db: Database, repo_id: int, since: datetime) -> tuple[C
             job=Link(job.full_name, job.log_url),
             flaky_rule=rows[job.id]["flaky_rule"],
             last_seen=rows[job.id]["last_seen"],
-            **{name: int(rows[job.id][name]) for name in (*_MEASURES, "trunk_jobs")},
+            **{name: int(rows[job.id][name]) for name in _COUNTS},
         )
         for job in await select_jobs(db, latest)
         if job.failures and not job.failures[0].knock_on
@@ -59,17 +77,15 @@ def _totals(repo_id: int, since: datetime) -> Subquery:
         *(again.c[name] == jobs.c[name] for name in ("repo_id", "sha", "key", "name", "run_id")),
         again.c.outcome == Outcome.PASSED,
     )
-    seconds = extract("epoch", jobs.c.completed_at) - extract("epoch", jobs.c.started_at)
     return (
         select(
             func.max(failures.c.flaky_rule).label("flaky_rule"),
             func.max(jobs.c.id).label("job_id"),
             func.max(failures.c.seen_at).label("last_seen"),
-            func.count().label("jobs"),
+            func.count(jobs.c.key.distinct()).label("distinct_jobs"),
             _count_of(jobs.c.origin == Origin.TRUNK).label("trunk_jobs"),
             _count_of(recovered).label("recovered_jobs"),
-            func.count(jobs.c.pull_number.distinct()).label("pulls"),
-            func.coalesce(func.sum(seconds), 0).label("seconds"),
+            *_LOSSES,
         )
         .select_from(failures.join(jobs, LEADING_FAILURE))
         .where(failures.c.repo_id == repo_id, failures.c.seen_at >= since, ~failures.c.generic)

@@ -69,13 +69,15 @@ async def refresh_rollup(services: Services, repo: Repo, task: Task) -> None:
     failures = await trunk.failures_on(db, repo, commits, {span.name for span in failing})
     broken = breakages(failing, failures, commits)
     causes = await rollups.leading_causes(db, repo.id, now - WINDOW)
+    losses = await rollups.losses(db, repo.id, now - WINDOW)
     grid = await trunk_grid(services, repo, rulebook, COMMITS_IN_STRIP)
     summary = Summary(
         broken_jobs=len(failing),
         strip=strip_of(grid),
         committed_at=grid.rows[0].commit.committed_at if grid.rows else None,
     )
-    rollup = Rollup(at=now, took=time.monotonic() - started, broken=broken, causes=causes)
+    took = time.monotonic() - started
+    rollup = Rollup(at=now, took=took, broken=broken, causes=causes, losses=losses)
     await rollups.save_rollup(db, repo.id, rollup, summary)
 
 

@@ -12,7 +12,13 @@ from cachetools import TTLCache
 from bot.github import people
 from bot.github.errors import GitHubError
 from bot.model.repo import Repo
-from bot.store.installations import Installed, all_installed, installed_as, installed_under
+from bot.store.installations import (
+    Installed,
+    all_installed,
+    installed_as,
+    installed_under,
+    is_known,
+)
 from bot.tasks.installations import recheck
 from bot.tasks.services import Services
 from bot.web.keys import SERVICES, SETTINGS
@@ -33,9 +39,21 @@ def answer_cache(services: Services) -> TTLCache[tuple[bytes, str], Any]:
 
 async def readable_repo(request: web.Request) -> Repo:
     """The repository that the path's `owner` and `repo` name. Raises 404 if it is closed."""
-    services = request.app[SERVICES]
     name = f"{request.match_info['owner']}/{request.match_info['repo']}"
-    token = await token_of(request)
+    if repo := await _if_readable(request, name):
+        return repo
+    raise web.HTTPNotFound
+
+
+async def is_withheld(request: web.Request, name: str) -> bool:
+    """Whether what the App has read in this other repository must be kept from the visitor."""
+    known = await is_known(request.app[SERVICES].db, name)
+    # The App reads one that it was never installed on only if that is public.
+    return known and not await _if_readable(request, name)
+
+
+async def _if_readable(request: web.Request, name: str) -> Repo | None:
+    services, token = request.app[SERVICES], await token_of(request)
     stored = await installed_under(services.db, name)
     if request.app[SETTINGS].whyred_public_pages:
         try:
@@ -47,13 +65,13 @@ async def readable_repo(request: web.Request) -> Repo:
     if token:
         # GitHub is asked whether or not the name is stored, so that no delay or error tells.
         # What it said while the repository was public does not hold once it is private.
-        about = f"{name.lower()} {'public' if stored and not stored.repo.private else ''}"
+        about = f"{name.lower()} {stored and stored.repo.private}"
         repo_id = await _ask(
             request, token, about, lambda: people.readable_id(services.github, token, name)
         )
         if repo_id and (installed := await installed_as(services.db, repo_id)):
             return installed.repo
-    raise web.HTTPNotFound
+    return None
 
 
 async def listed_repos(request: web.Request) -> list[Installed]:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import asdict
 from datetime import timedelta
 
 from aiohttp import web
 
 from bot.model.tracker import Day
 from bot.store.dossiers import dossier, ranked_tests
+from bot.store.listed_pulls import pull_titles
 from bot.web.access import readable_repo
 from bot.web.keys import SERVICES
 from bot.web.paths import API_REPO, REPO
@@ -48,11 +50,12 @@ async def test(request: web.Request) -> Data:
     given = re.fullmatch("[0-9]{1,18}", request.query.get("id", ""))
     if not (found := given and await dossier(db, repo.id, int(given[0]))):
         raise web.HTTPNotFound
+    titles = await pull_titles(db, repo.id, [hit.number for hit in found.hits])
     return {
         "repo": repo,
         "test": found.test,
         "days": found.days,
         "errors": found.casebook.errors,
         "sightings": found.casebook.sightings,
-        "pulls": found.hits,
+        "pulls": [asdict(hit) | {"title": titles.get(hit.number, "")} for hit in found.hits],
     }

@@ -13,7 +13,7 @@ from bot.report.dr_ci import dr_ci_json
 from bot.report.groups import Section, is_guess, sections_of
 from bot.report.headline import headline
 from bot.store.artifacts import artifacts_at
-from bot.store.open_reports import open_reports
+from bot.store.listed_pulls import open_reports
 from bot.store.pulls import latest_report
 from bot.web.access import readable_repo
 from bot.web.keys import SERVICES

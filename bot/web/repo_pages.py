@@ -54,6 +54,7 @@ async def trunk(request: web.Request) -> Data:
     offset = (number - 1) * COMMITS_A_PAGE
     grid = await trunk_grid(services, repo, rulebook, COMMITS_A_PAGE + 1, offset, workflow)
     rollup = await current_rollup(services, repo)
+    summary = (await summaries(services.db, [repo.id])).get(repo.id)
     causes = sorted(rollup.causes if rollup else (), key=lambda c: (-c.pulls, -c.seconds))
     slowest = sorted(causes, key=lambda cause: -cause.seconds)[:TOP_CAUSES]
     return {
@@ -65,6 +66,9 @@ async def trunk(request: web.Request) -> Data:
         "incidents": await known_incidents(services, repo),
         "totals_at": rollup.at if rollup else None,
         "days": HISTORY_DAYS,
+        "strip": summary.strip if summary else "",
+        "ailing_tests": (await ailing_tests(services.db, [repo.id])).get(repo.id, 0),
+        "losses": rollup.losses if rollup else None,
         "broken": rollup.broken if rollup else (),
         "causes_by_pulls": [cause for cause in causes[:TOP_CAUSES] if cause.pulls],
         "causes_by_time": slowest,

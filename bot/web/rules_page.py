@@ -1,7 +1,7 @@
 """How each flaky rule has done, and the frequent failures that none explains."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from datetime import date
 
@@ -10,12 +10,14 @@ from aiohttp import web
 from bot.commands.suggest import suggest_rule
 from bot.model.facts import HISTORY_DAYS
 from bot.model.health import Cause
+from bot.model.repo import Repo
+from bot.model.rule_files import INHERITED, ORGANISATION_REPO
 from bot.model.scorecard import Score
 from bot.rulebook.book import Rulebook
 from bot.rulebook.flaky_rule import FlakyRule
 from bot.store.scorecard import scorecard
 from bot.tasks.rollup import current_rollup, stored_rulebook
-from bot.web.access import readable_repo
+from bot.web.access import is_withheld, readable_repo
 from bot.web.keys import SERVICES
 from bot.web.paths import API_REPO, REPO
 from bot.web.render import Data, page
@@ -30,7 +32,7 @@ async def rules(request: web.Request) -> Data:
     services, repo = request.app[SERVICES], await readable_repo(request)
     today, rulebook = services.now().date(), await stored_rulebook(services, repo)
     scores, rollup = await scorecard(services.db, repo.id), await current_rollup(services, repo)
-    in_force = {rule.id: rule for rule in reversed(rulebook.flaky_rules)}
+    in_force = {rule.id: rule for rule in reversed(await _shown(request, repo, rulebook))}
     listed = [
         _rule(id_, in_force.get(id_), scores.rules.get(id_, Score()), today)
         for id_ in sorted({*in_force, *scores.rules})
@@ -48,8 +50,17 @@ async def rules(request: web.Request) -> Data:
     }
 
 
+async def _shown(request: web.Request, repo: Repo, rulebook: Rulebook) -> Sequence[FlakyRule]:
+    """A public repository can inherit its rules from a private one."""
+    own = [rule for rule in rulebook.flaky_rules if not rule.path.startswith(INHERITED)]
+    inherits = len(own) < len(rulebook.flaky_rules)
+    if inherits and await is_withheld(request, f"{repo.owner}/{ORGANISATION_REPO}"):
+        return own
+    return rulebook.flaky_rules
+
+
 def _rule(id_: str, rule: FlakyRule | None, score: Score, today: date) -> Data:
-    """Without a `rule` it was an incident's, or has been deleted."""
+    """Without a `rule` it was an incident's, has been deleted, or is withheld."""
     return {
         "id": id_,
         "source": None if rule is None else "built-in" if rule.builtin else rule.path,
@@ -74,7 +85,8 @@ def _unexplained(causes: Iterable[Cause], rulebook: Rulebook, today: date) -> li
         and not rulebook.flaky_rule_for(cause.job.title, cause.failure, today)
     ]
     frequent.sort(key=lambda cause: (not cause.recovered_jobs, -cause.jobs))
-    return [
-        {"cause": cause, "rule": suggest_rule(cause.job.title, cause.failure)}
-        for cause in frequent[:MOST_SUGGESTIONS]
-    ]
+    return [{"cause": cause, "rule": _rule_for(cause)} for cause in frequent[:MOST_SUGGESTIONS]]
+
+
+def _rule_for(cause: Cause) -> str:
+    return suggest_rule(cause.job.title if cause.distinct_jobs == 1 else None, cause.failure)

@@ -68,6 +68,13 @@ BASES = {
     Basis.DIFFERS_ON_BASE: "New: the base fails otherwise",
     Basis.PASSES_ELSEWHERE: "New: it passes on other commits",
     Basis.DIFFERS_ELSEWHERE: "New: other commits fail otherwise",
+    Basis.KNOCK_ON: "Knock-on of another job",
+    Basis.NOTHING_TO_COMPARE: "Nothing to compare it with",
+    Basis.ONLY_GENERIC: "The log names no cause",
+    Basis.NO_LOG: "There is no log",
+    Basis.PARTLY_READ: "Only part of the log was read",
+    Basis.LONE_OUTAGE: "Not excused: an outage that keeps hitting one PR",
+    Basis.WITHDRAWN: "An excuse was withdrawn",
 }
 
 _WEB_URL = re.compile(r"https?://[^/\s\\][^\s]*", re.IGNORECASE)
@@ -76,6 +83,11 @@ _WEB_URL = re.compile(r"https?://[^/\s\\][^\s]*", re.IGNORECASE)
 def is_web_url(url: str) -> bool:
     """Other CI systems and uploads choose their own links, which may be `javascript:` ones."""
     return _WEB_URL.fullmatch(url) is not None
+
+
+def pieces(name: str) -> list[str]:
+    """A test's name, cut where a narrow screen may break the line."""
+    return re.split(r"(?<=::)|(?<=/)|(?=\[)", name)
 
 
 def duration(seconds: float) -> str:

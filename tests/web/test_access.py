@@ -87,15 +87,43 @@ def test_every_route_hides_a_private_repository_from_a_stranger(bot, github):
 
 
 def test_a_reader_finds_a_private_repository_in_the_list(bot, github):
-    repo = filled(github, bot, private=True)
+    repo = github.create_repo(private=True)
+    bot.settle()
     path = f"/api/repos?q={repo.full_name.upper()}"
     listed = bot.get(path, token=github.personal_token("maintainer")).json()["repos"]
     assert [it["repo"]["full_name"] for it in listed] == [repo.full_name]
     assert bot.get(path).json()["repos"] == []
 
 
+def test_rules_inherited_from_a_private_repository_are_shown_only_to_its_readers(bot, github):
+    rules = {".github/whyred.yml": f"flaky: [{{id: inner, match: {SECRETS[0]}}}]"}
+    home = github.create_repo(".github", private=True, files=rules)
+    repo = github.create_repo(owner=home.owner)
+    bot.settle()
+
+    def shown(**options):
+        return SECRETS[0] in bot.get(f"/api/repos/{repo.full_name}/rules", **options).text
+
+    assert shown(token=github.personal_token("maintainer"))
+    assert not shown()
+    assert not shown(token=github.personal_token("mallory"))
+    home.set_private(False)
+    bot.settle()
+    assert shown()
+
+
+def test_what_a_token_saw_before_the_app_came_does_not_outlast_turning_private(bot, github):
+    repo, token = github.create_repo(installed=False), github.personal_token("mallory")
+    assert status(bot, repo, token=token) == 404
+    repo.set_private()
+    github.install(repo)
+    bot.settle()
+    assert status(bot, repo, token=token) == 404
+
+
 def test_an_outage_of_github_does_not_tell_private_from_absent(bot, github):
-    repo, token = filled(github, bot, private=True), github.personal_token("mallory")
+    repo, token = github.create_repo(private=True), github.personal_token("mallory")
+    bot.settle()
     github.faults.fail("GET /repos/", status=502, times=100)
     private, absent = (bot.get(f"/{repo.owner}/{name}", token=token) for name in (repo.name, "no"))
     assert (private.status, private.body) == (503, absent.body)

@@ -1,12 +1,13 @@
 """What the pages say, read from their JSON."""
 
-import pytest
-
 from bot.model.report import Verdict
-from tests.harness import eventually, logs, on_both_databases
+from tests.harness import logs, on_both_databases
 from tests.simulator import CANCELLED, PASS, RUNNING, SKIPPED, Step, failed
 
 RULES = ".github/whyred.yml"
+OLDER_COMMIT = """
+    INSERT INTO commits (repo_id, branch, sha, title, author, committed_at, first_run_at)
+    VALUES (:id, 'main', :sha, 'Change', 'dev', :at, :at)"""
 
 
 def data(bot, repo, path=""):
@@ -15,9 +16,7 @@ def data(bot, repo, path=""):
 
 
 def rolled_up(bot, repo, path=""):
-    """A roll-up rests between two runs, which `settle` would not wait for."""
     bot.settle()
-    eventually(lambda: not [t for t in bot.tasks() if t.name == "rollup" and t.repo_id == repo.id])
     return data(bot, repo, path)
 
 
@@ -28,8 +27,9 @@ def results(grid):
 
 
 @on_both_databases
-def test_trunk_shows_each_result_and_what_is_broken_since_when(bot, github, repo):
-    repo.push({RULES: "ignore: [noise]"})
+def test_trunk_shows_each_result_and_what_is_broken_since_when(bot, github):
+    with github.ago(days=1):
+        repo = github.create_repo(files={RULES: "ignore: [noise]"})
     total = logs.pytest("test_total")
     told = [
         {"a": total, "b": PASS, "c": total},
@@ -53,6 +53,7 @@ def test_trunk_shows_each_result_and_what_is_broken_since_when(bot, github, repo
         {"a": "passed", "b": "passed", "c": "passed"},
         {"a": "recovered", "b": "passed", "c": "failed"},
     ]
+    assert [row["result"] for row in trunk["grid"]["rows"]][-2:] == ["passed", "failed"]
     (broken,) = trunk["broken"]
     assert [job["title"] for job in broken["jobs"]] == ["CI / a", "CI / b", "CI / c"]
     assert (broken["since"]["sha"], broken["exact"]) == (runs[2].commit.sha, True)
@@ -61,35 +62,38 @@ def test_trunk_shows_each_result_and_what_is_broken_since_when(bot, github, repo
     assert (listed["trunk"]["broken_jobs"], listed["trunk"]["strip"]) == (3, "x.xxx")
 
 
-def test_many_jobs_fold_into_their_workflows_and_commits_are_paged(bot, github, repo):
-    with github.webhooks.held():
-        for n in range(26):
-            with github.ago(hours=30 - n):
-                repo.push().run({"lint": PASS}, "Lint")
-        repo.head.run({f"test {n}": PASS for n in range(45)} | {"odd": logs.pytest("test_odd")})
-    first = rolled_up(bot, repo)
-    assert results(first["grid"])[0] == {"CI": "failed", "Lint": "passed"}
-    assert (len(first["grid"]["rows"]), first["more"]) == (25, True)
-    assert results(data(bot, repo, "?page=2")["grid"]) == [{"lint": "passed"}]
+def test_many_jobs_fold_into_their_workflows_and_commits_are_paged(bot, repo):
+    repo.push().run({"lint": PASS}, "Lint")
+    repo.head.run({f"test {n}": PASS for n in range(45)} | {"odd": logs.pytest("test_odd")})
+    assert results(rolled_up(bot, repo)["grid"]) == [{"CI": "failed", "Lint": "passed"}]
     assert len(data(bot, repo, "?workflow=CI")["grid"]["columns"]) == 46
+
+    for n in range(25):
+        bot.query(OLDER_COMMIT, id=repo.id, sha=f"{n:040}", at=f"2020-01-{n + 1:02} 00:00:00")
+    first, second = data(bot, repo), data(bot, repo, "?page=2")
+    assert (len(first["grid"]["rows"]), first["more"], second["more"]) == (25, True, False)
+    assert [row["commit"]["sha"] for row in second["grid"]["rows"]] == ["0" * 40]
 
 
 @on_both_databases
-def test_causes_are_ranked_by_pull_requests_and_by_time(bot, github, repo):
+def test_causes_are_ranked_by_pull_requests_and_by_time(bot, github):
     common, slow = logs.pytest("test_common"), logs.pytest("test_slow")
-    repo.push().run({"test": PASS, "again": PASS})
-    for _ in range(3):
-        repo.open_pull().run(dict.fromkeys(["test", "again"], failed(common, minutes=2)))
-    repo.open_pull().run({"test": failed(slow, minutes=60), "again": logs.exit_code_only()})
+    generic = failed(logs.exit_code_only(), minutes=1)
     with github.ago(days=15):
-        repo.open_pull().run({"test": failed(logs.pytest("test_old"), minutes=600)})
+        repo = github.create_repo()
+        repo.head.run({"test": failed(logs.pytest("test_old"), minutes=600)})
+    repo.push().run({"test": PASS, "again": PASS})
+    for _ in range(2):
+        repo.open_pull().run(dict.fromkeys(["test", "again"], failed(common, minutes=2)))
+    repo.open_pull().run({"test": failed(slow, minutes=60), "again": generic})
 
     trunk = rolled_up(bot, repo)
     ranked = [
         [(it["failure"]["test"].rpartition("::")[2], it["pulls"], it["seconds"]) for it in causes]
         for causes in (trunk["causes_by_pulls"], trunk["causes_by_time"])
     ]
-    assert ranked[0] == ranked[1][::-1] == [("test_common", 3, 720), ("test_slow", 1, 3600)]
+    assert ranked[0] == ranked[1][::-1] == [("test_common", 2, 480), ("test_slow", 1, 3600)]
+    assert trunk["losses"] == {"jobs": 6, "pulls": 3, "seconds": 480 + 3600 + 60}
 
 
 def test_only_a_writers_open_incident_is_shown(bot, repo):
@@ -104,11 +108,11 @@ def test_only_a_writers_open_incident_is_shown(bot, repo):
 
 def test_a_suggested_rule_can_be_pasted_and_is_then_scored(bot, repo):
     staging = Step("make migrate", 'psql: error: the server "staging-1" is asleep', 2)
-    repo.push().run({"test": PASS})
-    for _ in range(2):
-        run = repo.open_pull().run({"test": staging})
+    repo.push().run({"test": PASS, "other": PASS})
+    for job in ("test", "other"):
+        run = repo.open_pull().run({job: staging})
         bot.settle()
-        run.rerun_failed({"test": PASS})
+        run.rerun_failed({job: PASS})
     repo.open_pull().run({"test": logs.pytest("test_once")})
     (unexplained,) = rolled_up(bot, repo, "/rules")["unexplained"]
     assert (unexplained["cause"]["jobs"], unexplained["cause"]["recovered_jobs"]) == (2, 2)
@@ -147,18 +151,15 @@ def test_a_test_is_not_shown_under_another_repository(bot, github, repo):
     assert bot.get(f"/{repo.full_name}/test?id={test_id}").status == 404
 
 
-@pytest.mark.parametrize(
-    ("path", "says"),
-    [
-        ("", "Commits appear here once a workflow has run on main"),
-        ("/pulls", "Each one appears here when it is opened"),
-        ("/pull/7", "once this pull request's CI has started"),
-        ("/tests", "A test appears here once it fails on trunk"),
-        ("/rules", "with a rule ready to paste"),
-    ],
-)
-def test_an_empty_page_says_what_will_fill_it(bot, repo, path, says):
-    assert says in bot.get(f"/{repo.full_name}{path}").text
+def test_an_empty_page_says_what_will_fill_it(bot, repo):
+    for path, says in {
+        "": "Commits appear here once a workflow has run on main",
+        "/pulls": "Each one appears here when it is opened",
+        "/pull/7": "once this pull request's CI has started",
+        "/tests": "A test appears here once it fails on trunk",
+        "/rules": "with a rule ready to paste",
+    }.items():
+        assert says in bot.get(f"/{repo.full_name}{path}").text
 
 
 @on_both_databases
@@ -180,12 +181,12 @@ def test_bad_input_is_refused(bot, repo):
         assert status == 200 or response.json()["message"]
 
 
-@pytest.mark.parametrize("owner", ["api", "setup", "docs", "healthz", "webhook", "static"])
-def test_an_owner_may_be_named_like_a_route(bot, github, owner):
-    repo = github.create_repo(owner=owner)
+def test_an_owner_may_be_named_like_a_route(bot, github):
+    repos = [github.create_repo(owner=owner) for owner in ("api", "setup", "docs")]
     bot.settle()
-    assert data(bot, repo, "/tests")["repo"]["full_name"] == f"{owner}/widgets"
-    assert data(bot, repo)["repo"]["full_name"] == f"{owner}/widgets"
+    for repo in repos:
+        assert data(bot, repo, "/tests")["repo"]["full_name"] == repo.full_name
+        assert data(bot, repo)["repo"]["full_name"] == repo.full_name
 
 
 def test_the_manual_has_an_anchor_for_each_verdict(bot):

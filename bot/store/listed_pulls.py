@@ -1,6 +1,7 @@
-"""The reports of a repository's open pull requests."""
+"""What the pages list of a repository's pull requests."""
 
 import asyncio
+from collections.abc import Collection
 
 from sqlalchemy import select
 
@@ -20,3 +21,11 @@ async def open_reports(db: Database, repo_id: int, limit: int, offset: int) -> l
     async with db.read() as conn:
         stored = (await conn.scalars(query.limit(limit).offset(offset))).all()
     return await asyncio.to_thread(lambda: [REPORT.validate_json(report) for report in stored])
+
+
+async def pull_titles(db: Database, repo_id: int, numbers: Collection[int]) -> dict[int, str]:
+    query = select(pulls.c.number, pulls.c.title).where(
+        pulls.c.repo_id == repo_id, pulls.c.number.in_(numbers)
+    )
+    async with db.read() as conn:
+        return dict((await conn.execute(query)).all())

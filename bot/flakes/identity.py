@@ -40,7 +40,7 @@ def plain_name(name: str) -> str:
 
 def key_of(name: str) -> str:
     plain = _RAY_PLATFORM.sub("", plain_name(name)).replace(".py::", "::").removesuffix(".py")
-    return " ".join(_WORD.findall(plain)) or plain
+    return " ".join(_WORD.findall(plain)) or "?"
 
 
 def leaf_of(key: str) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from bot.flakes.identity import key_of
+from bot.flakes.identity import NAME_LIMIT, key_of
 from bot.report import markdown
 
 BODY_LIMIT = 65_000
@@ -11,8 +11,12 @@ BODY_LIMIT = 65_000
 END = "<!-- /whyred-tracker -->"
 
 _SECTION = re.compile(rf"<!-- whyred-tracker (\w+) -->\n(.*?)\n{END}", re.DOTALL)
-_SIGNATURE = re.compile(r"DataCaseName-(.{1,600})-END")
-_INERT = re.compile(r"(?!.*(?:://|www\.|gh-|__|(?<!:):[\w-]+:(?!:)))[\w/:.-]+", re.IGNORECASE)
+_SIGNATURE = re.compile(r"DataCaseName-(.{0,1000})-END")
+# Names in which GitHub sees no link, emoji or emphasis.
+_INERT = re.compile(
+    r"(?!.*(?:://|www\.|gh-|(?<![a-z0-9])_|_(?![a-z0-9])|(?<!:):[\w-]+:(?!:)))[\w/:.-]+",
+    re.IGNORECASE,
+)
 
 
 def title(name: str, others: int, branch: str) -> str:
@@ -23,7 +27,7 @@ def title(name: str, others: int, branch: str) -> str:
 
 def signature(name: str) -> str:
     """Ray's, by which either tracker finds the issue."""
-    plain = f"DataCaseName-{name}-END"
+    plain = f"DataCaseName-{markdown.clip(name, NAME_LIMIT)}-END"
     return plain if _INERT.fullmatch(name) else markdown.code(plain, len(plain))
 
 

@@ -87,7 +87,7 @@ class _Tally:
             raise BadReport(f"the report has over {CASE_LIMIT:,} tests")
         self._seconds += case.seconds
         earlier = self._faulty.get((execution, name))
-        if not name or (case.skipped and not case.fault):
+        if case.skipped and not case.fault:
             self._skipped += 1
         elif earlier:
             # Tools that retry a test list it once for each try.

@@ -40,6 +40,8 @@ def bazel_target(path: str) -> str | None:
 
 def name_of(case: Case) -> str:
     owner, name = case.classname[:NAME_LIMIT], case.name[: 2 * NAME_LIMIT]
+    if not owner and not name:  # A suite that could not even start.
+        return case.suite[:NAME_LIMIT] or "unnamed"
     if not owner and case.has_status and name == case.suite:  # The file that Bazel makes up.
         return name if name.startswith("//") else _label(_BAZEL_SHARD.sub("", name))
     if not owner:

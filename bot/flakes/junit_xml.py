@@ -101,7 +101,7 @@ class CaseReader:
                 fed += len(chunk)
                 if fed - parser.CurrentByteIndex > TAG_LIMIT:
                     raise BadReport(f"it has a tag of over {TAG_LIMIT >> 20} MiB")
-                if sum(map(len, parser.intern)) > VOCABULARY_LIMIT:
+                if sum(len(name or "") for name in parser.intern) > VOCABULARY_LIMIT:
                     raise BadReport("it has too many kinds of element and attribute")
                 if self._elements + document.elements > ELEMENT_LIMIT:
                     raise BadReport(f"the report has over {ELEMENT_LIMIT:,} elements")

@@ -1,0 +1,43 @@
+"""Tracked tests with plausible defaults."""
+
+from datetime import UTC, datetime
+
+from bot.model.failure import Failure
+from bot.model.tracker import (
+    Casebook,
+    DistinctError,
+    Dossier,
+    Health,
+    Platform,
+    Sighting,
+    Standing,
+    TrackedTest,
+)
+
+AT = datetime(2030, 1, 1, tzinfo=UTC)
+
+
+def tracked(number, name=None, platform="CI / test", **standing):
+    usual = {"state": Health.FLAKY, "failures": 3, "runs": 60, "needed": 59, "failed_at": AT}
+    usual |= {"cause": f"cause{number}", "first_bad": f"commit{number}"}
+    return TrackedTest(
+        id=number,
+        name=name or f"test_{number}",
+        standing=Standing(**usual | standing),
+        platforms=(Platform(platform),),
+        first_seen=AT,
+        last_seen=AT,
+    )
+
+
+def error(words, job="CI / test"):
+    failure = Failure(
+        line=1, text=words, signature="", excerpt=words, test=words, message=words, reproduce=words
+    )
+    seen = Sighting(sha="a" * 40, job=job, url="https://ci.example.org/1", at=AT)
+    return DistinctError(cause=words, failure=failure, count=1, latest=seen)
+
+
+def dossier(test, *errors):
+    casebook = Casebook(sightings=tuple(one.latest for one in errors), errors=errors)
+    return Dossier(test=test, days=(), casebook=casebook, hits=())

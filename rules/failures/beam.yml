@@ -8,7 +8,7 @@ failures:
     context:
       - {after: '^ +(?P<file>\S+\.exs?):(?P<line>\d+)$', within: 1, required: true}
       - {after: '^ {5}(?:\*\* \((?P<type>[\w.]+)\) )?(?P<message>\S+ .*)', within: 2}
-      - {after: '^ +code: +(?P<more>assert.+|refute.+)', within: 4}
+      - {after: '^ +code: +(?P<value>assert.+|refute.+)', within: 4}
     detail: '^ {5}'
     test: '{module} {name}'
     reproduce: mix test {file}:{line}

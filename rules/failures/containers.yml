@@ -7,6 +7,17 @@ failures:
       match: ['ERROR: failed to solve: process "/bin/sh -c make" did not complete successfully: exit code: 2']
       ignore: ["ERROR: failed to solve: shop:9: not found"]
 
+  - id: docker-build-recap
+    reason: BuildKit repeats the end of the failed step's output, and quotes the Dockerfile.
+    kind: ignore
+    match: '^ > \[.*\] .*:$|^(?:\S*/)?(?:\S+\.)?Dockerfile\S*:\d+$'
+    context:
+      - {before: '^#\d+ ERROR: ', within: 300, required: true}
+    detail: '^(?:\d+\.\d+(?: |$)|-{6,}$| *\d+ \|)'
+    examples:
+      match: ["#7 ERROR: process did not complete\n------\n > [2/3] RUN make:\n0.2 make: not found"]
+      ignore: [" > [2/3] RUN make:\n0.2 make: not found"]
+
   - id: docker-build-error
     reason: The builder itself failed, not a command that it ran.
     match: '^(?:ERROR: |error: |target \S+: )?(?:failed to build: )?failed to solve(?: with frontend \S+)?: (?P<message>.+)|^(?P<message2>(?:COPY|ADD) failed: .+)'
@@ -30,8 +41,19 @@ failures:
     match: '^│ Error: (?P<message>.+)'
     context:
       - {after: '^│ +on (?P<file>\S+) line (?P<line>\d+)', within: 4}
-      - {after: '^│ (?P<more>[A-Z].+)', within: 12, until: '^╵'}
+      - {after: '^│ (?P<value>[A-Z].+)', within: 12, until: '^╵'}
     detail: '^│'
     examples:
       match: ["│ Error: Unsupported argument\n│\n│   on main.tf line 4, in resource \"bucket\" \"logs\":"]
       ignore: ["│ Warning: Deprecated attribute"]
+
+  - id: ansible-task
+    reason: Ansible prints a failed task's result under its name.
+    kind: symptom
+    rank: 3
+    match: '^ *(?:fatal|failed): \[[^\]]+\].* => (?:.*"msg": "(?P<message>(?:[^"\\]|\\.)+)"|.*)'
+    context:
+      - {before: '^ *TASK \[(?P<value>.+)\]', within: 50}
+    examples:
+      match: ['fatal: [web]: FAILED! => {"changed": false, "msg": "No package matching rates"}']
+      ignore: ['ok: [web] => {"changed": false, "failed": false}']

@@ -3,6 +3,9 @@ failures:
     reason: The form that the C#, F# and Visual C++ compilers, the linker and NuGet all use.
     rank: 1
     match: '^ *(?:\d+>)?(?P<file>[^\s(][^(]*?)(?:\((?P<line>\d+)[\d,]*\))? ?: (?:fatal |Command line )?error (?P<type>[A-Z]+\d+): (?P<message>.+?)(?: \[[^\]]+proj[^\]]*\])?$'
+    # NuGet gives the cause on further lines, with the same prefix and an indent.
+    context:
+      - {after: ' error NU\d+: {3}(?P<value>.+?)(?: \[[^\]]+\])?$', within: 1}
     unless: 'error (?:TS\d+|MSB(?:3073|6006|8066)|LNK1120|U1077|C2220):'
     examples:
       match:
@@ -10,6 +13,22 @@ failures:
         - 'D:\a\shop\cart.cpp(12,5): error C2065: ''rate'': undeclared identifier'
         - "main.obj : error LNK2019: unresolved external symbol rate referenced in function main"
       ignore: ["Cart.cs(1,32): warning CS0168: The variable 'unused' is declared but never used"]
+
+  - id: msbuild-task-error
+    reason: A task's error may have no code.
+    match: '^ *(?:\d+>)?(?P<file>[^\s(][^(]*?)(?:\((?P<line>\d+)[\d,]*\))? ?: error : (?P<message>\S.*?)(?: \[[^\]]+\])?$'
+    detail: ': error :  '
+    examples:
+      match: ["NuGet.targets(130,5): error : Unable to load the service index [Shop.sln]"]
+      ignore: ["NuGet.targets(130,5): warning : The feed is slow [Shop.sln]"]
+
+  - id: nuget-error-cause
+    reason: The indented lines of a NuGet error are read with its first.
+    kind: ignore
+    match: ' error NU\d+:  '
+    examples:
+      match: ["Shop.csproj : error NU1301:   Response status code does not indicate success: 502"]
+      ignore: ["Shop.csproj : error NU1301: Unable to load the service index"]
 
   - id: msvc-warning-as-error
     reason: Visual C++ says that a warning is an error, and then gives the warning.
@@ -26,8 +45,8 @@ failures:
     rank: 1
     match: '^ *(?:Failed|X) (?P<test>(?P<name>[\w.+]+).*?) \[(?:< )?\d[\w ]*s\]$|^Failed +(?P<test2>\w+\.[\w.]+.*)'
     context:
-      - {after: '^ *Error Message:', within: 2, required: true}
-      - {after: '^ {3,}(?P<message>\S.*)', within: 3}
+      - {after: '^ *(?:Error Message|Stack Trace):', within: 2, required: true}
+      - {after: '^(?: {3,}| )(?P<message>\S.*)', within: 3, until: 'Stack Trace:'}
       - {after: '^ +at .* in (?P<file>.+):line (?P<line>\d+)', within: 40}
     detail: '^(?: {3}|  (?:Error Message|Stack Trace):|Expected|Actual|---)'
     reproduce: dotnet test --filter {name}

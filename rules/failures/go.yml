@@ -9,11 +9,15 @@ failures:
         within: 100
         until: '^ *(?:---|===) [A-Z]|^(?:FAIL|ok|PASS)\b'
       - <<: *go-output
-        after: '^\s+(?P<file>\w[\w.-]*\.go):(?P<line>\d+): (?P<message>.*(?i:\bgot\b|want|expect|fail|err|mismatch).*)'
+        after: &go-complaint '^\s+(?P<file>\w[\w.-]*\.go):(?P<line>\d+): (?P<message>.*(?i:\bgot\b|want|expect|fail|err|mismatch).*)'
       - <<: *go-output
-        after: '^\s+(?P<file>\w[\w.-]*\.go):(?P<line>\d+):(?: (?P<message>.+))?$'
+        after: &go-logged '^\s+(?P<file>\w[\w.-]*\.go):(?P<line>\d+):(?: (?P<message>.+))?$'
       - <<: *go-output
         after: '^\t(?P<file>\S+_test\.go):(?P<line>\d+)'
+      - {<<: *go-output, from_name: true, after: '^\s+Error: {2,}\t(?P<message>.+)'}
+      - {<<: *go-output, from_name: true, after: *go-complaint}
+      - {<<: *go-output, from_name: true, after: *go-logged}
+      - {<<: *go-output, from_name: true, after: '^\s+(?P<value>(?:actual|got) *:.+)'}
     detail: '^\s+[^\s-]|^panic: '
     reproduce: go test ./... -run {test}
     examples:
@@ -59,7 +63,7 @@ failures:
     context:
       - before: '^(?:ok|FAIL|\?) *\t\S+\s'
         within: 300
-        until: '--- FAIL: |^panic: |^fatal error: |\[FAIL\]'
+        until: '--- FAIL: |^panic: |^fatal error: |\[FAIL\]|^DONE \d'
         required: true
       - before: '^\s*(?P<message>.*(?i:error|fail\w|fatal|leak|race).*)'
         within: 100
@@ -68,6 +72,16 @@ failures:
     examples:
       match: ["ok  \texample.org/shop/cart\t0.1s\nfailed to start the database\nFAIL\texample.org/shop/tax\t0.1s"]
       ignore: ["ok  \texample.org/shop/cart\t0.1s\n--- FAIL: TestRate (0.00s)\nFAIL\texample.org/shop/tax\t0.1s"]
+
+  - id: go-test-log
+    reason: What a passing test logs is no failure.
+    kind: ignore
+    match: '^ {4,}\w[\w.-]*_test\.go:\d+: .*(?i:error|fail|panic|expect)'
+    context:
+      - {after: '^ *--- (?:PASS|SKIP): ', within: 10, until: '^ *(?:---|===) |^panic: ', required: true}
+    examples:
+      match: ["    cart_test.go:9: error: handled\n--- PASS: TestTotal (0.00s)"]
+      ignore: ["    cart_test.go:9: error: no cart\n--- FAIL: TestTotal (0.00s)"]
 
   - id: go-test-started
     reason: go test -v names each test as it starts.
@@ -83,13 +97,54 @@ failures:
     rank: -1
     match: '^=== FAIL: \S+ (?P<test>[A-Z]\S+) (?:\(re-run \d+\) )?\('
     context:
-      - {<<: *go-output, after: '^\s+Error: {2,}\t(?P<message>.+)'}
-      - {<<: *go-output, after: '^\s+(?P<file>\w[\w.-]*\.go):(?P<line>\d+):(?: (?P<message>.+))?$', required: true}
+      - &gotestsum-error {<<: *go-output, after: '^\s+Error: {2,}\t(?P<message>.+)'}
+      - &gotestsum-output {<<: *go-output, after: *go-logged, required: true}
     detail: '^\s+[^\s-]'
     reproduce: go test ./... -run {test}
     examples:
       match: ["=== FAIL: cart TestRemove (0.00s)\n    cart_test.go:8: item is still there"]
       ignore: ["=== SKIP: cart TestRemove (0.00s)\n    cart_test.go:8: later"]
+
+  - id: gotestsum-first-run
+    reason: With --rerun-fails, a test that fails again is listed again.
+    kind: rerun
+    match: '^=== FAIL: \S+ (?P<test>[A-Z]\S+) \(\d'
+    context:
+      - *gotestsum-error
+      - *gotestsum-output
+      - {after: '^DONE \d+ runs, ', within: 300, required: true}
+    examples:
+      match: ["=== FAIL: cart TestRemove (0.00s)\n    cart_test.go:8: no answer\nDONE 2 runs, 6 tests"]
+      ignore: ["=== FAIL: cart TestRemove (0.00s)\n    cart_test.go:8: no answer\nDONE 6 tests"]
+
+  - id: gotestsum-passed
+    reason: Some of gotestsum's formats name a test that passed when it was run again.
+    kind: passed-on-retry
+    match: '^PASS \S+?\.(?P<test>(?:Test|Fuzz|Example)\S*) \(re-run \d+\)'
+    examples:
+      match: ["PASS cart.TestReserve (re-run 1) (0.00s)"]
+      ignore: ["PASS cart.TestReserve (0.00s)"]
+
+  - id: gotestsum-parent-test
+    reason: gotestsum can put a test's result after those of its subtests.
+    kind: ignore
+    match: '^--- FAIL: [^/\s]+ '
+    context:
+      - {before: '^FAIL \S+\.Test\w*/', within: 2, required: true}
+    examples:
+      match: ["FAIL cart.TestTotal/empty (0.00s)\n=== RUN   TestTotal\n--- FAIL: TestTotal (0.00s)"]
+      ignore: ["FAIL cart.TestRemove (0.00s)\n=== RUN   TestTotal\n--- FAIL: TestTotal (0.00s)"]
+
+  - id: gotestsum-package
+    reason: gotestsum leaves the test's name out when a package fails by itself.
+    kind: test
+    rank: -3
+    match: '^=== FAIL: (?P<test>\S+)  \('
+    context:
+      - {after: '^\s*(?P<message>.*(?i:error|fail\w|fatal|leak|race|panic).*)', within: 100, until: '^=== '}
+    examples:
+      match: ["=== FAIL: db  (0.00s)\nfailed to start the database"]
+      ignore: ["=== FAIL: cart TestRemove (0.00s)"]
 
   - id: ginkgo-test
     reason: Ginkgo's summary names each failing spec and its place.
@@ -101,6 +156,19 @@ failures:
     examples:
       match: ["  [FAIL] Cart [It] adds up\n  /home/ci/shop/cart_test.go:12"]
       ignore: ["  [FAILED] Expected 2 to equal 3"]
+
+  - id: go-panic
+    reason: The program stopped, outside any test that could be named.
+    kind: symptom
+    rank: 2
+    match: '^(?P<type>panic|fatal error): (?P<message>.+?)(?: \[recovered.*)?$'
+    context:
+      - {after: '^(?:goroutine \d+ .*|runtime stack):$', within: 10, required: true}
+      - {after: '^\t(?P<file>\S+\.go):(?P<line>\d+)', within: 10, until: '/src/runtime/'}
+      - {after: '^(?P<value>(?:main|\w+\.\w+/\S+)\.\S+)\(.*\)$', within: 30}
+    examples:
+      match: ["panic: assignment to entry in nil map\n\ngoroutine 1 [running]:"]
+      ignore: ["panic: recovered, so carrying on"]
 
   - id: go-error
     reason: The compiler, go vet and linters all start with a place, and no word for the severity.
@@ -130,7 +198,7 @@ failures:
   - id: go-failed
     reason: A package, or the linter, failed for a cause above.
     kind: wrapper
-    match: '^FAIL(?:$|\t\S+(?:\t| \[(?:build|setup) failed\]))|^DONE \d+ tests.* \d+ (?:failures?|errors?)|^(?:Error: )?issues found$|golangci-lint exit with code'
+    match: '^FAIL(?:$|\t\S+(?:\t| \[(?:build|setup) failed\]))|^DONE \d+ (?:runs|tests).* \d+ (?:failures?|errors?)|^(?:Error: )?issues found$|golangci-lint exit with code'
     examples:
       match: ["FAIL\texample.org/shop/tax [build failed]"]
       ignore: ["ok  \texample.org/shop/tax\t0.1s"]

@@ -13,7 +13,7 @@ failures:
       - after: '^ {4,}(?P<message>\S.*)'
         within: 2
         required: true
-      - after: '^ +(?P<more>(?:Expected|Snapshot name)\b.*:.+)'
+      - after: '^ +(?P<value>Snapshot name:.+)'
         within: 6
       - after: '^ +at (?:.*\()?(?P<file>[^\s()]+[.-](?:test|spec)\.\w+):(?P<line>\d+)'
         within: 150
@@ -32,6 +32,9 @@ failures:
       - {after: '^ +● Test suite failed to run', within: 2, required: true}
       - {after: '^ {4}(?P<message>SyntaxError: .+)', within: 40, until: '^ *PASS '}
       - {after: '^ {4,}(?P<message>\S.*)', within: 4}
+      - after: '^ +at (?:.*\()?(?P<file>[^\s()]+[.-](?:test|spec)\.\w+):(?P<line>\d+)'
+        within: 150
+        until: '^ *PASS '
     detail: '^ {4}|^ +● Test suite failed'
     reproduce: npx jest {test}
     examples:
@@ -94,6 +97,14 @@ failures:
       match: ['Jest: "global" coverage threshold for lines (90%) not met: 88.5%']
       ignore: ["All files | 88.5 | 90"]
 
+  - id: js-no-tests
+    reason: Jest, Vitest, Mocha and Playwright fail when their pattern matches no file.
+    kind: symptom
+    match: '^(?:Error: )?(?P<message>No test(?:s| files) found(?:, exiting with code 1|: .+|\.?$))'
+    examples:
+      match: ["No tests found, exiting with code 1"]
+      ignore: ["No tests found, exiting with code 0"]
+
   - id: js-test-count
     reason: The totals of Jest, Vitest, Mocha, Jasmine and Node's test runner.
     kind: count
@@ -120,6 +131,16 @@ failures:
       match: [" FAIL  src/cart.test.js > cart > adds up", " FAIL  src/tax.test.js [ src/tax.test.js ]"]
       ignore: ["FAIL src/cart.test.js"]
 
+  - id: vitest-progress
+    reason: Tests that fail alike share one report, but each has its message in the progress list.
+    kind: test
+    match: '^ +× (?:\|[^|]+\| +)?(?P<test>.+?)(?: \d+ms)?(?: \(retry x\d+\))?$'
+    context:
+      - {after: '^ +→ (?P<message>.+)', within: 1, required: true}
+    examples:
+      match: ["   × cart > adds up 33ms\n     → expected 2 to be 3"]
+      ignore: ["  × No solution found\n  ╰─▶ Because rates was not found"]
+
   - id: vitest-retried
     reason: Vitest's verbose reporter counts the retries of a test that passed.
     kind: rerun
@@ -142,7 +163,7 @@ failures:
   - id: mocha-test
     reason: Mocha numbers a failure, gives each of its suites a line, and then names it.
     kind: test
-    match: &mocha-name '^ {7,}(?P<name>\S.*):$'
+    match: &mocha-name '^ {7,}(?P<name>(?:"\w+ \w+" hook.* for "(?P<title>.+)"|(?P<title2>\S.*))):$'
     context:
       - &mocha-suite
         before: '^  \d+\) (?P<suite>\S.*)'
@@ -152,13 +173,14 @@ failures:
       - &mocha-message {after: '^ {5,6}(?P<message>\S.*)', within: 2, required: true}
       - &mocha-inner {before: '^ {7}(?P<inner>\S.*)', within: 8, until: '^  \d+\) '}
       - &mocha-innermost {before: '^ {9}(?P<innermost>\S.*)', within: 8, until: '^  \d+\) '}
+      - &mocha-values {after: '^(?P<value>\S.* !==? .+)', within: 4, until: '^  \d+\) '}
       - &mocha-place
         after: '^ +at (?:Context\.\S+ \()?(?:file://)?(?P<file>[^\s():]*(?:test|spec)[^\s():]*):(?P<line>\d+)'
         within: 100
         until: '^  \d+\) '
     detail: '^ {5}'
     test: '{suite} {inner} {innermost} {name}'
-    reproduce: npx mocha --fgrep {name}
+    reproduce: npx mocha --fgrep {title}
     examples:
       match: ["  1) cart\n       adds up:\n     AssertionError: 2 == 3"]
       ignore: ["  1) cart\n       with tax:\n         adds up", "    def total():\n        if empty:\n            return 0"]
@@ -170,6 +192,7 @@ failures:
     unless: '\) (?:Failure|Error|Skipped):$'
     context:
       - {<<: *mocha-message, within: 1}
+      - *mocha-values
       - *mocha-place
     detail: '^ {5}'
     reproduce: npx mocha --fgrep {test}
@@ -213,7 +236,7 @@ failures:
     context:
       - after: '^ {4}(?P<message>(?:[^R\s]|R[^e]|Re[^t]).*)'
         within: 5
-      - after: '^ {4}(?P<more>Locator: .+|Error: \w+\.\w+: .+)'
+      - after: '^ {4}(?P<value>Locator: .+)'
         within: 5
     detail: '^ {4}'
     test: &playwright-id '{project} {file} › {name}'
@@ -277,6 +300,16 @@ failures:
       match: ["  ✘ [fail]: is empty Error thrown in test"]
       ignore: ["  ✔ [expected fail] is empty"]
 
+  - id: bun-test
+    reason: Bun prints a test's error above its result.
+    kind: test
+    match: '^\(fail\) (?P<test>.+?)(?: \[[\d.]+m?s\])?$'
+    context:
+      - {before: '^(?:error|(?P<type>\w*Error)): (?P<message>.+)', within: 60, until: '^\((?:fail|pass)\) '}
+    examples:
+      match: ["error: expect(received).toBe(expected)\n(fail) cart > adds up [0.21ms]"]
+      ignore: ["(pass) cart > adds up [0.21ms]"]
+
   - id: node-test
     reason: Node's test runner ends by repeating each failing test under its place.
     kind: test
@@ -284,6 +317,7 @@ failures:
     context:
       - {before: '^test at (?P<file>\S+):(?P<line>\d+):\d+$', within: 1, required: true}
       - {after: '^  (?P<message>\S.*)', within: 1}
+      - {after: '^  (?P<value>\S.* !==? .+)', within: 3}
     detail: '^  '
     reproduce: node --test {file}
     examples:
@@ -300,6 +334,7 @@ failures:
         within: 8
         until: '^ *ok \d'
       - {after: '^ {4,}(?P<message>[A-Z].*)', within: 8, until: '^ *ok \d|^ +(?:\.\.\.|stack:)'}
+      - {after: '^ +name: ''(?P<type>\w+)''$', within: 30, until: '^ *ok \d|^ +\.\.\.'}
       - after: '^ +location: ''(?P<file>.+):(?P<line>\d+):\d+''|^# .*in test file (?P<file2>\S+), line (?P<line2>\d+)'
         within: 6
         until: '^ *ok \d'

@@ -87,7 +87,7 @@ failures:
     match: '^ *ERROR(?:\[\w+\])? in (?P<file>[^\s:]*[./][^\s:]+)(?:[ :](?P<line>\d+):[\d-]+)?'
     context:
       - {after: '^ *(?P<message>\S.*)', within: 1}
-      - {after: '^ *(?P<more>\w*Error: .+)', within: 3}
+      - {after: '^ *(?P<value>\w*Error: .+)', within: 3}
     detail: '^(?:Module |resolve |\w*Error: |TS\d|\s)'
     examples:
       match: ["ERROR in ./src/index.js 1:0-19\nModule not found: Error: Can't resolve './rates.js'"]
@@ -108,6 +108,7 @@ failures:
     match: '^error during build:$'
     context:
       - {after: '^ *(?P<message>\S.*[^:])$', within: 4}
+      - {after: '^file: (?P<file>\S+?)(?::(?P<line>\d+):\d+)?$', within: 6}
     detail: '^(?:\s|\[|\w*Error|file: )'
     examples:
       match: ["error during build:\nRollupError: Could not resolve './rates.js'"]
@@ -131,6 +132,15 @@ failures:
       match: ["Error: Cannot find module './rates'"]
       ignore: ["warning: Cannot find module './rates', so it is skipped"]
 
+  - id: node-error-property
+    reason: Node prints an uncaught error's properties after its stack.
+    kind: ignore
+    match: '^ +at .* \{$'
+    detail: '^(?: |\}$)'
+    examples:
+      match: ["    at main (cart.js:3:9) {\n  code: 'ENOENT'\n}"]
+      ignore: ["    at main (cart.js:3:9)"]
+
   - id: older-js-linter
     reason: JSHint and TSLint.
     match: '^(?P<file>\S+\.js): line (?P<line>\d+), col \d+, (?P<message>.+)|^ERROR: (?:\(\S+\) )?(?P<file2>\S+\.tsx?)(?:\[|:)(?P<line2>\d+)(?:, \d+\]:|:\d+ -) (?P<message2>.+)'
@@ -145,7 +155,8 @@ failures:
     context:
       - {before: '^npm (?:ERR!|error) code (?P<type>\w+)', within: 6}
       - {after: '^npm (?:ERR!|error) (?P<value>(?:Found|Missing|Invalid): .+)', within: 10}
-    detail: '^npm (?:ERR!|error)'
+    # Up to the name of the log, which is new in each run.
+    detail: &npm-detail '^npm (?:ERR!|error)(?:$| (?:[^A]|A[^ ]|A [^c]))'
     examples:
       match: ["npm error code E404\nnpm error 404 Not Found - GET https://example.org/left-pda"]
       ignore: ["npm error 404 Note that you can also install from a"]
@@ -156,7 +167,7 @@ failures:
     unless: 'ELIFECYCLE'
     context:
       - {after: '^npm (?:ERR!|error) (?P<message>(?:[A-Z\d]|[a-z]+ [A-Z][a-z]).+)', within: 6}
-    detail: '^npm (?:ERR!|error)'
+    detail: *npm-detail
     examples:
       match: ["npm error code EJSONPARSE"]
       ignore: ["npm ERR! code ELIFECYCLE", "npm error code 1"]
@@ -174,7 +185,7 @@ failures:
   - id: npm-missing-script
     reason: npm gives this error no code.
     match: '^npm (?:ERR!|error) (?P<message>[Mm]issing script: .+)'
-    detail: '^npm (?:ERR!|error)'
+    detail: *npm-detail
     examples:
       match: ['npm error Missing script: "nope"']
       ignore: ["npm warn Unknown project config \"script\""]
@@ -183,6 +194,7 @@ failures:
     reason: pnpm names its own errors by a code.
     match: '^[^\w]*(?P<type>ERR_PNPM_[A-Z\d_]+)[^\w]+(?P<message>.+)'
     unless: 'RECURSIVE_(?:RUN|EXEC)_FIRST_FAIL|RECURSIVE_FAIL'
+    detail: '^This error happened while installing|^ at '
     examples:
       match: [" ERR_PNPM_FETCH_404  GET https://example.org/left-pda: Not Found - 404"]
       ignore: [" ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  shop@1.0.0 build: `tsc`"]
@@ -190,17 +202,34 @@ failures:
   - id: yarn-error
     reason: The errors of Yarn 1, and the codes that fail an install in later versions.
     match: '^error (?P<message>(?:An unexpected error occurred|Couldn''t find|Your lockfile needs|Command ".*" not found|Error: |https://|\S+@\S+: The (?:engine|platform)).*)|^➤ (?P<type>YN00(?:01|09|16|18|28|35|41|82)): (?:│ )?(?P<message2>[\w@].*)'
-    detail: '^➤ YN00(?:01|35): │  '
+    detail: '^➤ YN00(?:01|35): │  |^ +at '
     examples:
       match:
         - 'error Couldn''t find package "left-pda" on the "npm" registry.'
         - "➤ YN0028: │ The lockfile would have been modified by this install, which is explicitly forbidden."
       ignore: ["error Command failed with exit code 2.", "➤ YN0002: │ shop doesn't provide react"]
 
+  - id: yarn-dedupe
+    reason: yarn dedupe --check fails for each version that it could share.
+    match: '^➤ YN0000: │ (?P<message>.+ can be deduped from .+)'
+    context:
+      - {after: '^➤ YN0000: │ .* can be deduped using', within: 300, required: true}
+    reproduce: yarn dedupe --check
+    examples:
+      match: ["➤ YN0000: │ rates@npm:^1 can be deduped from rates@npm:1.0 to rates@npm:1.1\n➤ YN0000: │ One package can be deduped using the highest strategy"]
+      ignore: ["➤ YN0000: │ No packages can be deduped using the highest strategy"]
+
+  - id: commitlint-error
+    reason: commitlint names the rule that a commit message breaks.
+    match: '^✖ {3}(?P<message>.+) \[(?P<type>[a-z]+(?:-[a-z]+)+)\]$'
+    examples:
+      match: ["✖   subject may not be empty [subject-empty]"]
+      ignore: ["⚠   body must have leading blank line [body-leading-blank]"]
+
   - id: js-script-failed
     reason: Package managers and task runners repeat that a script failed.
     kind: wrapper
-    match: '^npm (?:ERR!|error) (?:code (?:ELIFECYCLE|\d+)|errno \d|Exit status|Failed at the|Test failed|Lifecycle script|command |path |workspace |location |Error: command failed|\S+@\S+ \S+: `)|ELIFECYCLE\W+(?:Command|Test) failed|ERR_PNPM_RECURSIVE_|^error (?:Command failed|Found incompatible module)|^ERROR: "\S+" exited with \d|ERROR +run failed: command +exited|command finished with error: |^➤ YN0000: .*Failed with errors|^lerna ERR! .* exited \d'
+    match: '^npm (?:ERR!|error) (?:code (?:ELIFECYCLE|\d+)|errno \d|Exit status|Failed at the|Test failed|Lifecycle script|command |path |workspace |location |Error: command failed|\S+@\S+ \S+: `)|ELIFECYCLE\W+(?:Command|Test) failed|ERR_PNPM_RECURSIVE_|^error (?:Command failed|Found incompatible module)|^ERROR: "\S+" exited with \d|ERROR +run failed: command +exited|command finished with error: |^➤ YN0000: .*Failed with errors|^lerna ERR! .* exited \d|^ *NX +Running targets? .* failed$|^Aborted due to warnings\.$'
     examples:
       match: ["npm ERR! code ELIFECYCLE", " ELIFECYCLE  Command failed with exit code 2.", "error Command failed with exit code 2."]
       ignore: ["npm error code E404"]
@@ -208,7 +237,7 @@ failures:
   - id: js-tool-failed
     reason: A tool's last word on the failures above it.
     kind: wrapper
-    match: '^Test Suites: \d+ failed|^ *Test Files +\d+ failed|^\[warn\] Code style issues found|^Found \d+ errors?(?:\.| in )|compiled with \d+ errors?|^Failed to compile\.|^✗ Build failed in|^ESLint found too many warnings|Some errors were emitted while'
+    match: '^Test Suites: \d+ failed|^ *Test Files +\d+ failed|^\[warn\] Code style issues found|^Found \d+ errors?(?:\.| in )|compiled with \d+ errors?|^Failed to compile\.|^✗ Build failed in|^ESLint found too many warnings|Some errors were emitted while|^✖ {3}found \d+ problems|^Failed to install browsers$|^Error: (?:Failed to download \S.*, caused by|Download failure, code=\d+)$'
     examples:
       match: ["Test Suites: 2 failed, 1 passed, 3 total"]
       ignore: ["Test Suites: 3 passed, 3 total"]
@@ -216,7 +245,7 @@ failures:
   - id: npm-advice
     reason: Warnings, and the advice that follows every error.
     kind: ignore
-    match: '^npm (?:WARN|warn|notice) |^npm (?:ERR!|error)(?:$| +(?:A complete log|This is (?:probably|most likely)|\S+-debug(?:-\d)?\.log))|^info (?:Visit https://|If you think this is a bug|There appears to be trouble)|^\W*WARN\W+GET .*Will retry'
+    match: '^npm (?:WARN|warn|notice) |^npm (?:ERR!|error)(?:$| +(?:A complete log|This is (?:probably|most likely)|\S+-debug(?:-\d)?\.log))|^info (?:Visit https://|If you think this is a bug|There appears to be trouble)|^\W*WARN\W+GET .*Will retry|^➤ YN0000: [┌└]|^npm (?:ERR!|error) +at |^Node\.js v[\d.]+$|^Progress: resolved \d'
     examples:
       match: ["npm warn deprecated left-pad@1.3.0: errors are no longer fixed"]
       ignore: ["npm error code E404"]

@@ -55,7 +55,7 @@ failures:
   - id: jvm-test-count
     reason: The totals of Surefire and Gradle.
     kind: count
-    match: '^(?:\[ERROR\] )?Tests run: \d+, Failures: (?P<count1>\d+), Errors: (?P<count2>\d+), Skipped: \d+(?:, Flakes: \d+)?$|^\d+ tests? completed, (?P<count3>\d+) failed'
+    match: '^(?:\[ERROR\] )?Tests run: \d+, Failures: (?P<count1>\d+), Errors: (?P<count2>\d+), Skipped: \d+(?:, Flakes: \d+)?$|^\d+ tests? completed, (?P<count3>\d+) failed|^Tests run: \d+,  Failures: (?P<count4>\d+)$'
     unless: 'Failures: 0, Errors: 0'
     examples:
       match: ["[ERROR] Tests run: 3, Failures: 1, Errors: 1, Skipped: 0", "3 tests completed, 3 failed"]
@@ -104,7 +104,7 @@ failures:
     rank: 2
     match: '^ *(?:\[ERROR\] )?(?P<file>(?:/?[A-Z]:)?[^\s:]+\.java):(?:(?P<line>\d+): error:|\[(?P<line2>\d+)(?:,\d+)?\](?: error:)?) (?P<message>.+)'
     context:
-      - {after: '^(?:\[ERROR\])? +symbol *: +(?P<more>.+)', within: 3}
+      - {after: '^(?:\[ERROR\])? +symbol *: +(?P<value>.+)', within: 3}
     detail: '^(?:\[ERROR\])? +(?:symbol|location|required|found|reason) *:'
     examples:
       match:
@@ -193,7 +193,6 @@ failures:
     context:
       - {before: '^\* What went wrong:', within: 4, required: true}
       - {after: '^> (?P<message>.+)', within: 2}
-      - {after: '^ +> (?P<more>.+)', within: 3}
     detail: '^(?:>|  |Could not )'
     examples:
       match: ["* What went wrong:\nExecution failed for task ':jar'.\n> Entry LICENSE is a duplicate"]
@@ -204,7 +203,7 @@ failures:
     kind: ignore
     match: '^Execution failed for task '''
     context:
-      - after: &gradle-points-above '^ *> (?:There were failing tests|Compilation (?:failed|error)|A failure occurred while executing \S+(?:Checkstyle|Kotlin)|Process ''.*'' finished with non-zero exit value)'
+      - after: &gradle-points-above '^ *> (?:There were failing tests|Compilation (?:failed|error)|A failure occurred while executing \S+(?:Checkstyle|KotlinCompil)|Process ''.*'' finished with non-zero exit value)'
         within: 2
         required: true
     examples:
@@ -232,7 +231,7 @@ failures:
   - id: jvm-build-failed
     reason: Maven, Gradle, Ant and sbt repeat that the build failed.
     kind: wrapper
-    match: '^(?:\[\w+\] )?BUILD FAIL(?:ED|URE)|^FAILURE: Build |^(?:> Task )?:\S+ FAILED|^\[ERROR\] COMPILATION ERROR|<<< FAILURE! -+ in |^FAILURES!!!|\.xml:\d+: (?:The following error occurred|Compile failed|.*returned: \d|.*[Tt]ests? (?:\S+ )?failed)|^\[error\] .*(?:Compilation failed|TestsFailedException|Total time: )|^\[INFO\] .*\.\.+ ?FAILURE'
+    match: '^(?:\[\w+\] )?BUILD FAIL(?:ED|URE)|^FAILURE: Build |^(?:> Task )?:\S+ FAILED|^\[ERROR\] COMPILATION ERROR|<<< FAILURE! -+ in |^FAILURES!!!|\.xml:\d+: (?:The following error occurred|Compile failed|.*returned: \d|.*[Tt]ests? (?:\S+ )?failed)|^\[error\] .*(?:Compilation failed|TestsFailedException|Total time: )|^\[INFO\] .*\.\.+ ?FAILURE|^(?:Error: )?Gradle build failed: '
     examples:
       match: ["[INFO] BUILD FAILURE", "> Task :test FAILED"]
       ignore: ["[INFO] BUILD SUCCESS"]
@@ -240,7 +239,7 @@ failures:
   - id: jvm-advice
     reason: The advice that follows every failure, and totals with no failure.
     kind: ignore
-    match: '^\[ERROR\](?:$| +(?:-> \[Help|\[Help \d|To see the full stack|Re-run Maven|For more information about|Please refer to|After correcting the|mvn <))|^> (?:Run with --|Get more help)|^\* What went wrong:|Failures: 0, Errors: 0,'
+    match: '^\[ERROR\](?:$| +(?:-> \[Help|\[Help \d|To see the full stack|Re-run Maven|For more information about|Please refer to|After correcting the|mvn <))|^> (?:Run with --|Get more help)|^\* (?:What went wrong|Try):|^\d+ actionable tasks?: |^Deprecated Gradle features were|^You can use ''--warning-mode|Failures: 0, Errors: 0,'
     examples:
       match: ["[ERROR] Re-run Maven using the -X switch to enable full debug logging."]
       ignore: ["[ERROR] COMPILATION ERROR :"]

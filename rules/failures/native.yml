@@ -9,6 +9,15 @@ failures:
       match: ["cart.c:1:38: error: use of undeclared identifier 'rate'", "tax.c:1:10: fatal error: rates.h: No such file or directory"]
       ignore: ["cart.c:1:23: warning: unused variable 'error' [-Wunused-variable]"]
 
+  - id: cc-remark
+    reason: A compiler's notes belong to the error or the warning above them.
+    kind: ignore
+    match: '^ *\S+:\d+:\d+: note: '
+    detail: '^ *\d* \|'
+    examples:
+      match: ["cart.c:1:38: note: each undeclared identifier is reported only once"]
+      ignore: ["cart.c:1:38: error: no member named 'note'"]
+
   - id: cc-driver-error
     reason: The compiler failed before, or apart from, any source line.
     match: '^(?:\S*[/-])?(?:gcc|g\+\+|cc|c\+\+|cc1|cc1plus|clang|clang\+\+|nvcc|gfortran)(?:-[\d.]+|\.exe)? ?(?:: (?:fatal |internal compiler )?error|fatal *): (?P<message>.+)'
@@ -20,6 +29,7 @@ failures:
   - id: linker-symbol
     reason: The GNU, LLVM and Apple linkers.
     match: '(?P<message>(?:undefined reference to|multiple definition of) [`''‘][^''’]+[''’])|(?:lld|lld-link|mold|wasm-ld): error: (?P<message2>.+)|\bld(?:\.\w+)?: (?:error: (?P<message3>.+)|(?P<message4>(?:cannot find|(?:library|framework) .*not found|\d+ duplicate symbol).*))'
+    unless: 'lto-wrapper failed'
     detail: '^>>> '
     examples:
       match:
@@ -54,18 +64,34 @@ failures:
       match: ["configure: error: zlib was not found"]
       ignore: ["configure: error: in `/home/ci/shop':"]
 
+  - id: make-error
+    reason: make itself could not go on.
+    match: '^ *(?:(?:\S*make(?:\.exe)?(?:\[\d+\])?|(?P<file>\S+):(?P<line>\d+)): \*\*\* (?P<message>[^\[].*?)\.  Stop\.|g?make(?:\[\d+\])?: (?P<message2>[^\s:]+: (?:Command not found|No such file or directory|Permission denied)))$'
+    examples:
+      match: ["make: *** No rule to make target 'instal'.  Stop.", "Makefile:2: *** missing separator.  Stop.", "make: cmkae: No such file or directory"]
+      ignore: ["make: *** [Makefile:2: cart.o] Error 1"]
+
+  - id: make-failed
+    reason: make repeats that a command failed.
+    kind: wrapper
+    rank: -2
+    match: 'make(?:\.exe)?(?:\[\d+\])?: (?:\*\*\* (?:\[.*\] Error -?\d+$|Waiting for unfinished|Deleting file)|Target .* not remade)|:\d+: recipe for target .* failed$'
+    examples:
+      match: ["make[1]: *** [Makefile:2: cart.o] Error 1"]
+      ignore: ["make: *** [Makefile:2: check] Segmentation fault (core dumped)"]
+
   - id: native-build-failed
     reason: A compiler, linker or build tool repeats that it failed.
     kind: wrapper
-    match: '^ninja: build stopped|^FAILED: (?:\[code=\d+\] )?\S*[./]\S+|collect2(?:\.exe)?: error: ld returned|linker command failed with exit code|^compilation terminated\.|^\d+ (?:warnings? and \d+ )?errors? generated|^-- Configuring incomplete|warnings being treated as errors|^ld: symbol\(s\) not found|^Errors while running CTest|^The following tests FAILED:|^\*\* [A-Z]+ FAILED \*\*|^ *\d+ FAILED TESTS?$'
+    match: '^ninja: build stopped|^FAILED: (?:\[code=\d+\] )?\S*[./]\S+|collect2(?:\.exe)?: error: ld returned|linker command failed with exit code|^compilation terminated\.|lto-wrapper(?: failed|: fatal error)|^\d+ (?:warnings? and \d+ )?errors? generated|^-- Configuring incomplete|warnings being treated as errors|^ld: symbol\(s\) not found|^Errors while running CTest|^The following tests FAILED:|^\*\* [A-Z]+ FAILED \*\*|^ *\d+ FAILED TESTS?$'
     examples:
       match: ["ninja: build stopped: subcommand failed.", "collect2: error: ld returned 1 exit status"]
       ignore: ["2 warnings generated."]
 
   - id: configure-probe
-    reason: A feature that is absent is no failure.
+    reason: A feature that is absent is no failure, nor is an error that make was told to ignore.
     kind: ignore
-    match: '^-- (?:Performing Test .* - Failed|Looking for .* - not found|Could NOT find )|^checking .*\.\.\. '
+    match: '^-- (?:Performing Test .* - Failed|Looking for .* - not found|Could NOT find )|^checking .*\.\.\. |make(?:\[\d+\])?: (?:Leaving directory|.* Error \d+ \(ignored\))'
     examples:
       match: ["-- Performing Test HAVE_AVX - Failed"]
       ignore: ["-- Configuring incomplete, errors occurred!"]
@@ -86,7 +112,7 @@ failures:
     context:
       - {before: '\[ RUN      \] (?P<test>\S+)', within: 300, until: '\[ +(?:OK|FAILED) +\]', required: true}
       - {after: '^(?:\d+: )?(?P<message>\S.*)', within: 1}
-      - {after: '^(?:\d+: )? +(?P<more>\S.*)', within: 2}
+      - {after: '^(?:\d+: )? +(?P<value>\S.*)', within: 2}
     detail: '^(?:Expected|Value of|Failed|C\+\+ exception|  )'
     examples:
       match: ["[ RUN      ] Cart.AddsUp\ncart_test.cc:2: Failure\nValue of: empty"]
@@ -183,6 +209,14 @@ failures:
         - "/home/ci/shop/CartTests.swift:9: error: -[ShopTests.CartTests testAddsUp] : XCTAssertEqual failed"
         - "Test Case 'CartTests.testAddsUp' failed (0.1 seconds)"
       ignore: ["Test Case 'CartTests.testAddsUp' passed (0.1 seconds)"]
+
+  - id: xcpretty-test
+    reason: xcpretty puts a failing test's message after its name.
+    kind: test
+    match: '^ +(?:✗|✖) (?P<test>test\w+), (?P<message>.+)'
+    examples:
+      match: ["    ✗ testAddsUp, XCTAssertEqual failed: (\"2\") is not equal to (\"3\")"]
+      ignore: ["    ✓ testAddsUp (0.001 seconds)"]
 
   - id: swift-testing-test
     reason: Swift Testing records an issue for each failed expectation.

@@ -45,7 +45,7 @@ failures:
     match: '^(?P<test>\S.*?): (?P<type>Test Failed|Error During Test) at (?P<file>\S+):(?P<line>\d+)'
     context:
       - {after: '^ +Expression: (?P<message>.+)', within: 2}
-      - {after: '^ +(?P<more>\w+(?:Error|Exception)\b.*)', within: 3}
+      - {after: '^ +(?P<value>\w+(?:Error|Exception)\b.*)', within: 3}
     detail: '^ |^Stacktrace:'
     examples:
       match: ["cart: Test Failed at /home/ci/shop/test/runtests.jl:4\n  Expression: total == 3"]
@@ -58,6 +58,7 @@ failures:
     context:
       - {after: '^(?P<test>.+)', within: 1, required: true}
       - {after: '^\S+:\d+: (?P<message>.+)', within: 2}
+      - {after: '^(?P<value>\(\w+\) .*)', within: 4}
     reproduce: busted {file}
     examples:
       match: ["Failure -> spec/cart_spec.lua @ 2\ncart adds up"]

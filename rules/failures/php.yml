@@ -3,7 +3,7 @@ failures:
     reason: PHPUnit numbers its failures and errors.
     kind: test
     rank: 1
-    match: '^\d+\) (?P<test>[\w\\]+::(?P<name>\w+)(?: with data set (?:#\d+|"[^"]*"))?)'
+    match: '^(?:\d+\)|The data provider specified for) (?P<test>[\w\\]+::(?P<name>\w+)(?: with data set (?:#\d+|"[^"]*"))?)'
     context:
       - {after: '^(?P<message>\S.*)', within: 2}
       - {after: '^(?P<file>\S+Test\.php):(?P<line>\d+)$', within: 100}
@@ -62,6 +62,16 @@ failures:
       match: ["FILE: src/Cart.php\n 12 | ERROR | [x] Expected 1 space after comma"]
       ignore: [" 12 | WARNING | Line exceeds 120 characters"]
 
+  - id: phpstan-error
+    reason: PHPStan draws a table of each file's errors.
+    match: '^  :?(?P<line>\d+) {2,}(?P<message>[A-Z].+)'
+    context:
+      - {before: '^  Line {2,}(?P<file>\S+\.php)', within: 300, until: '^\S', required: true}
+    detail: '^ {8}'
+    examples:
+      match: ["  Line   src/Cart.php\n ------ ---\n  12     Undefined variable: $rate"]
+      ignore: ["  12     Undefined variable: $rate"]
+
   - id: composer-unresolvable
     reason: Composer lists the conflicts below.
     match: '^(?:Your requirements could not be resolved to an installable set|Your lock file does not contain a compatible set)'
@@ -71,6 +81,17 @@ failures:
     examples:
       match: ["Your requirements could not be resolved to an installable set of packages."]
       ignore: ["Verifying lock file contents can be installed on current platform."]
+
+  - id: composer-exception
+    reason: Composer, like other Symfony commands, draws a box around an exception's message.
+    kind: symptom
+    match: '^In \w+\.php line \d+:$|^  \[(?P<type>[\w\\]+Exception)\]$'
+    context:
+      - {after: '^  (?P<message>\S.*)', within: 2, required: true}
+    detail: '^  |^\w+ \[-'
+    examples:
+      match: ["In Cart.php line 4:\n\n  There is no cart"]
+      ignore: ["In short:\n\n  There is no cart"]
 
   - id: php-tool-failed
     reason: PHPUnit, Composer and PHPStan repeat that something failed.

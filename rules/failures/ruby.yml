@@ -8,7 +8,7 @@ failures:
       - {after: '^ +(?:Failure/Error:|Got \d+ failures?)', within: 1, required: true}
       - {after: '^ {5,}(?P<type>[A-Z]\w*(?:::\w+)*):$', within: 12}
       - {after: '^ {7,}(?P<message>\S.*)', within: 12}
-      - {after: '^ +# \./(?P<file>[^:]+):(?P<line>\d+)', within: 100}
+      - {after: '^ +# \./(?P<file>[^:]+_spec\.rb):(?P<line>\d+)', within: 100}
     detail: '^ {5}'
     examples:
       match: ["  1) Cart adds up\n     Failure/Error: expect(total).to eq(3)"]
@@ -54,6 +54,7 @@ failures:
         until: 'Skipped:$'
         required: true
       - {after: '^(?P<message>.+)', within: 1}
+      - {after: '^ +(?P<file>\S+_test\.rb|\S*/test_\w+\.rb):(?P<line>\d+):in ', within: 40}
     detail: '^(?:\s+[^\s\d]|Expected|[A-Z][\w:]*(?:Error|Exception)\b)'
     reproduce: bundle exec rake test TESTOPTS=--name={name}
     examples:
@@ -108,11 +109,20 @@ failures:
       match: ["Could not find gem 'rates' in locally installed gems."]
       ignore: ["Retrying download gem from https://example.org/ due to error (2/4)"]
 
+  - id: cocoapods-error
+    reason: CocoaPods and fastlane mark errors and warnings alike.
+    kind: symptom
+    match: '^\[!\] (?P<message>(?:CocoaPods could not find|Unable to (?:find|satisfy)|Error (?:installing|building)|CDN: |Invalid `|No podspec|.* did not pass validation).*)'
+    detail: '^  '
+    examples:
+      match: ["[!] Unable to find a specification for `Rates`"]
+      ignore: ["[!] Automatically assigning platform `iOS` with version `12.0`"]
+
   - id: ruby-exception
     reason: Ruby puts the class of an uncaught exception last.
     kind: symptom
     rank: 1
-    match: '^(?P<file>[^\s:]+):(?P<line>\d+):in [`''][^'']+'': (?P<message>.*) \((?P<type>[A-Z][\w:]+)\)$'
+    match: '^(?:<internal:\S+>:\d+|(?P<file>[^\s:]+):(?P<line>\d+)):in [`''][^'']+'': (?P<message>.*) \((?P<type>[A-Z][\w:]+)\)$'
     detail: '^\s+from '
     examples:
       match: ["cart.rb:1:in `require': cannot load such file -- rates (LoadError)"]
@@ -121,7 +131,7 @@ failures:
   - id: ruby-task-failed
     reason: Rake, Bundler and RuboCop repeat that something failed.
     kind: wrapper
-    match: '^(?:rake|rails) aborted!|^Command failed with status \(|^An error occurred while installing .*Bundler|^(?:cannot )?continue\.$|^Make sure that `gem install|^(?:succeeds )?(?:before )?bundling\.$|^\d+ files? inspected, [1-9]\d* offenses?|^\S*ruby\S* .*rspec.* failed$|^bundler: failed to load command'
+    match: '^(?:rake|rails) aborted!|^Command failed with status \(|^An error occurred while installing .*Bundler|^(?:cannot )?continue\.$|^Make sure that `gem install|^(?:succeeds )?(?:before )?bundling\.$|^\d+ files? inspected, [1-9]\d* offenses?|^\S*ruby\S* .*rspec.* failed$|^bundler: failed to load command|^Tasks: TOP => |^\(See full trace by'
     examples:
       match: ["rake aborted!"]
       ignore: ["1 file inspected, no offenses detected"]

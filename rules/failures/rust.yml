@@ -2,7 +2,7 @@ failures:
   - id: cargo-test
     reason: Rust's test harness names each test with its result.
     kind: test
-    match: '^test (?P<test>\S.*?)(?: - should panic)? \.\.\. FAILED$'
+    match: '^test (?P<test>\S.*?)(?: - should panic)? \.\.\. FAILED$|^(?P<test2>[\w:]+) --- FAILED$'
     unless: ' \(line \d+\)'
     reproduce: cargo test {test}
     examples:
@@ -118,7 +118,7 @@ failures:
     match: '^error(?:\[(?P<type>E\d+)\])?: (?P<message>.+)'
     context:
       - {after: '^ *--> (?P<file>(?:[A-Z]:)?[^:]+):(?P<line>\d+)', within: 2, required: true}
-      - {after: '^ *\| .*\^ (?P<more>expected .+)', within: 12, until: '^$'}
+      - {after: '^ *\| .*\^ (?P<value>expected .+)', within: 12, until: '^$'}
     detail: '^[ \d]*(?:\||-->|= |:::|\.\.\.)'
     examples:
       match: ["error[E0308]: mismatched types\n --> src/lib.rs:3:5"]
@@ -133,48 +133,28 @@ failures:
       match: ["Diff in /home/ci/shop/src/lib.rs:1:"]
       ignore: ["Diff in the lock file:"]
 
-  - id: cargo-gave-up
-    reason: A warning about the last try is the cause, when the failure comes right after it.
-    match: '^warning: spurious network error \(1 tr(?:y|ies) remaining\): (?P<message>.+)'
-    context:
-      - {after: '^error: failed to (?:get|download|update|fetch) ', within: 1, required: true}
-    examples:
-      match: ["warning: spurious network error (1 try remaining): [28] Timeout was reached\nerror: failed to get `rates` as a dependency"]
-      ignore: ["warning: spurious network error (1 try remaining): [28] Timeout was reached\nerror: failed to parse manifest"]
-
   - id: cargo-fetch-failed
-    reason: Cargo gave up on the download that it had just warned of.
-    kind: follow-on
-    follows: [cargo-gave-up]
+    reason: Cargo could not get a crate or an index. The warning about its last try says why, too.
     match: '^error: (?P<message>failed to (?:get|download|update|fetch) .*)'
     context:
-      - {before: '^warning: spurious network error \(1 tr', within: 1, required: true}
+      - {before: '^warning: spurious network error \(1 tr\w+ remaining\): (?P<value>.+)', within: 1}
+    detail: '^(?:Caused by:|  )'
     examples:
-      match: ["warning: spurious network error (1 try remaining): [28] Timeout was reached\nerror: failed to get `rates` as a dependency"]
-      ignore: ["error: failed to get `rates` as a dependency"]
+      match: ["error: failed to get `rates` as a dependency of package `shop v0.1.0`"]
+      ignore: ["error: failed to parse manifest at `Cargo.toml`"]
 
   - id: cargo-error
     reason: Cargo's and rustup's own errors, with their chain of causes.
-    match: '^error: (?P<message>(?:failed to (?:get|download|select|parse|load|update|fetch|read|prepare|verify|publish|compile)|no matching package|the lock file|cannot update the lock file|package `|rustc \S+ is not supported|could not download|no such command|component |toolchain ).*)'
-    context:
-      - {after: '^  (?P<more>\S.*)', within: 3}
+    match: '^error: (?P<message>(?:failed to (?:select|parse|load|read|prepare|verify|publish|compile)|no matching package|the lock file|cannot update the lock file|package `|rustc \S+ is not supported|could not download|no such command|component |toolchain ).*)'
     detail: '^(?:Caused by:|  )'
     examples:
       match: ["error: failed to parse manifest at `/home/ci/shop/Cargo.toml`\n\nCaused by:\n  no `package` section found"]
       ignore: ["error: could not compile `shop` (lib) due to 2 previous errors"]
 
-  - id: cargo-build-script
-    reason: The output of the script or the linker, below, has the detail.
-    kind: follow-on
-    match: '^error: (?P<message>failed to run custom build command for `\S+|linking with `\S+` failed)'
-    examples:
-      match: ["error: failed to run custom build command for `shop v0.1.0 (/home/ci/shop)`"]
-      ignore: ["warning: shop@0.1.0: the custom build command is slow"]
-
   - id: cargo-failed
     reason: Cargo repeats that the compiler or a test failed.
     kind: wrapper
-    match: '^error: (?:could not (?:compile|document) |aborting due to|(?:doc)?test failed, to rerun|test run failed|\d+ targets? failed|build failed|process didn''t exit successfully)|^ *test result: FAILED'
+    match: '^error: (?:could not (?:compile|document) |aborting due to|(?:doc)?test failed, to rerun|test run failed|\d+ targets? failed|build failed|process didn''t exit successfully|failed to run custom build command|linking with `\S+` failed)|^ +process didn''t exit successfully|^ *test result: FAILED'
     examples:
       match: ["error: could not compile `shop` (lib) due to 2 previous errors"]
       ignore: ["error: failed to parse manifest at `Cargo.toml`"]
@@ -182,7 +162,7 @@ failures:
   - id: cargo-advice
     reason: Advice, retries, and crates whose names sound like trouble.
     kind: ignore
-    match: '^For more information about (?:this|an) error|^Some errors have detailed|^warning: (?:build failed, waiting|spurious network error \([2-9])|^ *note: run with `RUST_BACKTRACE|^ +(?:Compiling|Checking|Downloaded) \S+ v\d'
+    match: '^For more information about (?:this|an) error|^Some errors have detailed|^warning: (?:build failed, waiting|spurious network error)|^ *note: run with `RUST_BACKTRACE|^ +(?:Compiling|Checking|Downloaded) \S+ v\d'
     examples:
       match: ["   Compiling thiserror v2.0.0"]
       ignore: ["error: could not compile `shop`"]

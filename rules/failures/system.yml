@@ -8,12 +8,23 @@ failures:
       match: ["E: Unable to fetch some archives, maybe run apt-get update or try with --fix-missing?"]
       ignore: ["E: Unable to locate package libzz-dev"]
 
+  - id: apt-index-unread
+    reason: When apt cannot read a repository's index, it calls the repository unsigned.
+    kind: ignore
+    match: '^ *E: The repository ''.*'' (?:is not signed|is no longer signed|no longer has a Release)'
+    context:
+      - {before: '^ *E: Failed to fetch ', within: 1, required: true}
+    examples:
+      match: ["E: Failed to fetch https://example.org/InRelease  503\nE: The repository 'https://example.org stable InRelease' is not signed."]
+      ignore: ["W: GPG error: NO_PUBKEY 1234\nE: The repository 'https://example.org stable InRelease' is not signed."]
+
   - id: apt-error
     reason: apt marks its errors with E.
     match: '^ *E: (?P<message>(?:Failed to|Unable to|Could not|Package ''|The repository|Version ''|Release |Repository ''|Unmet dep|Held packages|There (?:are|were)|dpkg was|Malformed|Conflicting).*)'
     unless: *apt-wrapper
     context:
-      - {before: '^ *(?P<more>\S+ : (?:Depends|Breaks|Conflicts): .+)', within: 10}
+      - {before: '^ *(?P<value>\S+ : (?:Depends|Breaks|Conflicts): .+)', within: 10}
+      - {before: '^ *W: Failed to fetch \S+ +(?P<value>Temporary failure resolving .+)', within: 6}
     detail: '^ +(?:Hashes of|- [A-Z]|Last modification|Release file created)'
     examples:
       match: ["E: Unable to locate package libzz-dev"]
@@ -23,7 +34,7 @@ failures:
     reason: dpkg names the package, and explains below.
     match: '^dpkg: error processing (?P<message>.+):$'
     context:
-      - {after: '^ (?P<more>\S.*)', within: 1}
+      - {after: '^ (?P<value>\S.*)', within: 1}
     detail: '^ '
     examples:
       match: ["dpkg: error processing package shop (--configure):"]
@@ -79,11 +90,39 @@ failures:
 
   - id: dnf-error
     reason: dnf and yum could not read a repository, or find or check a package.
-    match: '^Error: (?P<message>(?:Failed to download (?:metadata|packages)|Unable to find a match|Error downloading packages|GPG check FAILED).*)|^(?P<message2>Cannot find a valid baseurl for repo.*)'
+    match: '^Error: (?P<message>(?:Failed to download (?:metadata|packages)|Unable to find a match|Error downloading packages|GPG check FAILED).*)|^(?P<message2>Cannot find a valid baseurl for repo.*|failure: \S+ from \S+ \[Errno 256\].*)'
+    context:
+      - {before: '^(?:\[MIRROR\] \S+ |(?:https?://\S+ \[Errno \d+\] ))(?P<value>.+)', within: 4}
     detail: '^  '
     examples:
       match: ["Error: Unable to find a match: libzz-devel"]
       ignore: ["Package zlib-devel is already installed."]
+
+  - id: package-download-failed
+    reason: Package managers, wget and tar repeat that the download above them failed.
+    kind: ignore
+    match: '^ *(?:Error: (?:\S+ )?Failed to download resource|Download failed: https?://\S+$|error: failed to commit transaction \((?:unexpected|download library) error|Errors occurred, no packages were|\[FAILED\] \S+ No more mirrors|Unable to establish SSL connection|gzip: stdin: unexpected end of file|tar: (?:Child returned status|Error is not recoverable|Unexpected EOF))'
+    context:
+      - {before: '^ *(?:curl: \(\d+\) |error: failed retrieving file |\[MIRROR\] |GnuTLS: )', within: 6, required: true}
+    examples:
+      match: ["curl: (18) transfer closed\ngzip: stdin: unexpected end of file"]
+      ignore: ["gzip: stdin: unexpected end of file"]
+
+  - id: curl-error
+    reason: curl and wget do not say which server failed them, so the nearest address is added.
+    kind: symptom
+    rank: 1
+    match: '^ *(?:curl: \(\d+\) |[\d-]{10} [\d:]{8} ERROR \d{3}: ).+'
+    context:
+      - before: '\b(?:curl|wget|Connecting to)\b.*?(?P<value>localhost|127\.0\.0\.1|0\.0\.0\.0|http://[\w-]+:\d+)'
+        within: 30
+      - {after: '(?P<value>localhost|127\.0\.0\.1)', within: 2}
+      - {before: '\b(?:curl|wget) .*?(?P<value>https://[\w-]+\.[\w.-]+)', within: 30}
+      - {before: '(?P<value>[Dd]ownloading|Connecting to [\w-]+\.[a-z][\w.-]*)', within: 4}
+      - {after: '(?P<value>[Ff]ailed to download)', within: 2}
+    examples:
+      match: ["curl: (22) The requested URL returned error: 404", "2030-01-01 10:00:00 ERROR 404: Not Found."]
+      ignore: ["curl 8.5.0 (x86_64-pc-linux-gnu)"]
 
   - id: git-transfer
     reason: One broken transfer gives several lines.
@@ -102,11 +141,20 @@ failures:
     match: '^ *(?:Error: )?(?:fatal: (?P<message>.+)|error: (?P<message2>(?:pathspec |invalid path |unable to create file |failed to push|patch failed|Your local changes|could not apply).*))'
     unless: 'fatal: (?:\[|No names found|no tag exactly|not a git repository)'
     context:
-      - {before: '^(?P<more>(?:remote: (?:Permission|Repository|Invalid|error)| ! \[|ssh: |\S+: Permission denied).*)', within: 4}
+      - before: '^ *(?P<value>(?:remote: (?:Permission|Repository|Invalid|error)|! \[|ssh: |\w+_exchange_identification: |\S+: Permission denied).*)'
+        within: 4
     detail: '^(?:[\w.-]+(?:\[\d+: [^\]]+\])?: (?:errno=|Temporary failure|Name or service)|Please make sure|and the repository|hint: )'
     examples:
       match: ["fatal: couldn't find remote ref refs/heads/nope"]
       ignore: ["fatal: No names found, cannot describe anything."]
+
+  - id: git-gave-up
+    reason: git repeats that a submodule or a merge failed.
+    kind: wrapper
+    match: '^ *(?:Error: )?(?:fatal: clone of .* into submodule path .* failed|Failed to clone ''\S+''(?:\. Retry scheduled| a second time)|Automatic merge failed)'
+    examples:
+      match: ["Failed to clone 'rates' a second time, aborting"]
+      ignore: ["fatal: repository 'https://example.org/rates.git/' not found"]
 
   - id: git-conflict
     reason: A merge, rebase or cherry-pick met a conflict.
@@ -114,6 +162,24 @@ failures:
     examples:
       match: ["CONFLICT (content): Merge conflict in cart.txt"]
       ignore: ["Auto-merging cart.txt"]
+
+  - id: shell-command-missing
+    reason: The shell could not run a command, and its exit code shows that this ended the script.
+    match: '^ *(?:\S+: )(?:(?:line )?\d+: )?(?:exec: )?(?P<message>[^\s:]+: (?:(?:command )?not found|No such file or directory|Permission denied|cannot execute.*))$'
+    context:
+      - {after: '(?:exit code:?|exited with|Error|exit status|non-zero code:) 12[67]\b', within: 4, required: true}
+    examples:
+      match: ["build.sh: line 3: cmkae: command not found\nProcess completed with exit code 127."]
+      ignore: ["build.sh: line 3: ccache: command not found\nbuilding without it"]
+
+  - id: shell-script-error
+    reason: The shell stops at these.
+    kind: symptom
+    match: '^(?P<file>\S+): (?:line )?(?P<line>\d+): (?P<message>[Ss]yntax error.*|unexpected EOF while.*|\S+ (?:unbound variable|parameter not set)|.*[Bb]ad substitution)$'
+    detail: '^\S+: line \d+: `'
+    examples:
+      match: ["build.sh: line 3: RATE: unbound variable"]
+      ignore: ["build.sh: line 3: warning: setlocale: cannot change locale"]
 
   - id: shellcheck-problem
     reason: ShellCheck points at the problem under the quoted line.

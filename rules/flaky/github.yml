@@ -12,8 +12,8 @@ flaky:
 
   - id: git-transfer-cut
     reason: The connection to the git host broke during a transfer.
-    match: 'RPC failed; (?:curl (?:16|18|28|56|92) |HTTP (?:408|429|50[0234]))|fetch-pack: unexpected disconnect|fatal: early EOF|bytes of body are still expected|(?:kex|ssh)_exchange_identification: .*(?:reset|closed)|ssh: connect to host git\S+ port \d+: (?:Connection|Operation) timed out'
-    unless: '(?i)HTTP 4(?:0[0134]|13)|out of memory|no space left|Permission denied'
+    match: 'RPC failed; (?:curl (?:16|18|28|56|92) |HTTP (?:408|429|50[0234]))|fetch-pack: unexpected disconnect|fatal: early EOF|bytes of body are still expected|(?:kex|ssh)_exchange_identification: .*(?:reset|closed)'
+    unless: '(?i)HTTP 4(?:0[0134]|13)|localhost|out of memory|no space left|Permission denied'
     examples:
       match: ["error: RPC failed; curl 92 HTTP/2 stream 0 was not closed cleanly: CANCEL (err 8)"]
       ignore: ["error: RPC failed; HTTP 413 curl 22 The requested URL returned error: 413"]
@@ -42,7 +42,7 @@ flaky:
 
   - id: action-download
     reason: The runner could not download an action from GitHub.
-    match: '(?:Failed to (?:download (?:action|archive)|resolve action download info)).*(?:after \d+ attempts|Timeout|timed out|Service Unavailable|Internal Server Error|Bad Gateway| 50[0234]\b|error occurred while sending)|The request was canceled due to the configured HttpClient\.Timeout|Action ''\S+'' download has timed out'
+    match: '(?:Failed to (?:download (?:action|archive)|resolve action download info)).*(?:after \d+ attempts|Timeout|timed out|Service Unavailable|Internal Server Error|Bad Gateway| 50[0234]\b|error occurred while sending)|The request was canceled due to the configured HttpClient\.Timeout|Action ''\S+'' download has timed out|^(?:Error: )?Failed to resolve action download info\.$'
     unless: '\b40[134] \('
     examples:
       match: ["Failed to resolve action download info. Error: Service Unavailable"]

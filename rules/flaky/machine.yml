@@ -16,18 +16,18 @@ flaky:
 
   - id: file-in-use
     reason: Another process on the runner had a file open.
-    match: 'cannot access the file .*because it is being used by another process|EBUSY: resource busy or locked|(?i:text file busy)|\bETXTBSY\b'
+    match: 'cannot access the file .*because it is being used by another process|EBUSY: resource busy or locked, \w+ ''[A-Z]:|(?i:text file busy)|spawn(?:Sync)? (?:\S+ )?ETXTBSY'
     # Python raises this, every time, for a file that the program itself has not closed.
     unless: 'WinError 32|MSB302[17].*locked by'
     examples:
       match: ["Error: EBUSY: resource busy or locked, rmdir 'D:\\a\\shop\\node_modules'"]
       ignore:
-        - "Error: EACCES: permission denied, rmdir '/opt/shop'"
+        - "Error: EBUSY: resource busy or locked, rmdir '/mnt/volume'"
         - "PermissionError: [WinError 32] The process cannot access the file because it is being used by another process: 'a.db'"
 
   - id: disk-image-busy
-    reason: macOS was still using a disk image.
-    match: 'hdiutil: (?:create failed|detach failed|attach failed|couldn''t (?:eject|unmount) \S+) - Resource (?:busy|temporarily unavailable)'
+    reason: The runner was still using a disk image.
+    match: 'hdiutil: (?:create failed|detach failed|attach failed|convert failed|couldn''t (?:eject|unmount) \S+) - Resource (?:busy|temporarily unavailable)|losetup: .*(?:Device or resource busy|Resource temporarily unavailable)'
     examples:
       match: ["hdiutil: create failed - Resource busy"]
       ignore: ["hdiutil: create failed - No space left on device"]

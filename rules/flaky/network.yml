@@ -3,9 +3,9 @@
 flaky:
   - id: download-interrupted
     reason: A download was cut off or timed out.
-    match: '(?i)(?:https?://[\w-]+\.[\w.-]+|\b(?:download\w*|fetch\w*|(?:could not|unable to|failed to) (?:transfer|retrieve|pull))\b).*(?:connection (?:was )?(?:reset|timed out|broken|aborted)|ECONNRESET|E(?:SOCKET)?TIMEDOUT|socket hang up|(?:read|connect|operation|request) timed out|(?:i/o|handshake|socket) timeout|Timeout exceeded while|stream error: |unexpected EOF|premature (?:end|EOF|close))'
+    match: '(?i)(?:https?://[\w-]+\.[\w.-]+|(?:\bdownload(?:ing)?|(?:could not|unable to|failed to) (?:transfer|pull))[ :]).*(?:connection (?:was )?(?:reset|timed out|broken|aborted)|ECONNRESET|E(?:SOCKET)?TIMEDOUT|socket hang up|(?:read|connect|operation|request) timed out|Timeout was reached|Net::(?:Open|Read)Timeout|(?:i/o|handshake|socket) timeout|Timeout exceeded while|stream error: |unexpected EOF|premature (?:end|EOF|close))'
     # Signs that it will happen again, that the host is the job's own, or that a check is speaking.
-    unless: &lasting '(?i)localhost|(?://|>|(?:to|OUT|dial tcp|=) ?''?)(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01])|0)\.\d|127\.0\.0\.1|::1\b|\.(?:local|internal|test|invalid)[:/]|(?:^|[\s(\[:=])4(?:0[0134]|10)(?:[\s)\],:]|$)|certificate (?:verif|has expired|signed)|x509|PKIX|unauthorized|\bexpected\b|assert'
+    unless: &lasting '(?i)localhost|(?://|>|(?:to|host|OUT|dial tcp|=) ?''?)(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01])|0)\.\d|127\.0\.0\.1|::1\b|//[\w-]+[:/]|\.(?:local|internal|test|invalid|svc)[:/]|Unable to connect to the server|0\.0\.0\.0|(?:^|[\s(\[:=])4(?:0[0134]|10)(?:[\s)\],:]|$)|certificate (?:verif|has expired|signed)|x509|PKIX|unauthorized|\bexpected\b[^:)]|assert'
     examples:
       match:
         - 'Get "https://example.org/v2/": net/http: TLS handshake timeout'
@@ -16,7 +16,7 @@ flaky:
 
   - id: connection-lost
     reason: The connection to a remote host was lost or timed out.
-    match: '(?i)(?:connection (?:was )?(?:reset|timed out)|ECONNRESET|ETIMEDOUT|(?:read|connect) timed out).*https://[\w-]+\.[\w.-]+|(?:connect ETIMEDOUT|dial tcp) [\w.:\[\]-]+:443\b(?:$|: (?:i/o timeout|connect: connection timed out))|->\S+:443: (?:read|write): connection (?:reset|timed out)|net/http: TLS handshake timeout|socket disconnected before secure TLS|Remote host (?:terminated the|closed connection during) handshake|port=443\): (?:Read timed out|.*ConnectTimeoutError)'
+    match: '(?i)(?:connection (?:was )?(?:reset|timed out)|ECONNRESET|ETIMEDOUT|(?:read|connect) timed out).*https://[\w-]+\.[\w.-]+|(?:connect ETIMEDOUT|dial tcp) [\w.:\[\]-]+:443\b(?:$|: (?:i/o timeout|connect: connection timed out))|->\S+:443: (?:read|write): connection (?:reset|timed out)|net/http: TLS handshake timeout|socket disconnected before secure TLS|Remote host (?:terminated the|closed connection during) handshake|port=443\): (?:Read timed out|.*ConnectTimeoutError)|(?:TimeoutError|socket\.timeout): The read operation timed out|ssh: connect to host \S+ port \d+: (?:Connection|Operation) timed out|^(?:read ECONNRESET|socket hang up)$'
     unless: *lasting
     examples:
       match:
@@ -25,12 +25,13 @@ flaky:
         - "ReadTimeoutError: HTTPSConnectionPool(host='example.org', port=443): Read timed out."
       ignore:
         - "Error: connect ETIMEDOUT 10.0.0.7:443"
+        - "ssh: connect to host 192.168.56.4 port 22: Connection timed out"
         - "dial tcp 203.0.113.7:443: connect: connection refused"
         - "dial tcp 10.96.0.1:443: i/o timeout"
 
   - id: server-error
     reason: A remote server answered with an error of its own (HTTP 5xx).
-    match: '(?i)(?:https://[\w-]+\.[\w.-]+|\b(?:download\w*|fetch\w*)\b).*(?:\b(?:status|code|HTTP(?:/[\d.]+)?|response|error|returned|got)[\s:=(''"]+(?:50[0234]|52[0-4])\b|Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time-?out|500\W+Internal Server Error)'
+    match: '(?i)(?:https://[\w-]+\.[\w.-]+|\bdownload(?:ing)?[ :]).*(?:\b(?:status|code|HTTP(?:/[\d.]+)?|response|error|returned|got)[\s:=(''"]+(?:50[0234]|52[0-4])\b|Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time-?out|500\W+Internal Server Error)'
     unless: *lasting
     examples:
       match:
@@ -79,7 +80,7 @@ flaky:
 
   - id: curl-outage
     reason: A download with curl was cut off, timed out or met a server error.
-    match: 'curl: \((?:22\) The requested URL returned error: (?:408|429|50[0234]|52[0-4])|18\) |92\) |16\) |28\) (?:Operation too slow|SSL connection timeout|Resolving timed out|Failed to connect to [\w-]+\.\S+ port (?:443|80)\b)|35\) .*(?:reset|SSL_ERROR_SYSCALL)|56\) (?:OpenSSL SSL_read|GnuTLS recv error|LibreSSL SSL_read).*(?:reset|SYSCALL|unexpected eof|terminated|errno 104))'
+    match: 'curl: \((?:(?:22|56)\) The requested URL returned error: (?:408|429|50[234]|52[0-4])|18\) |92\) |16\) |28\) (?:Operation too slow|SSL connection timeout|Resolving timed out|Failed to connect to [\w-]+\.\S+ port (?:443|80)\b)|35\) .*(?:reset|SSL_ERROR_SYSCALL)|56\) (?:OpenSSL SSL_read|GnuTLS recv error|LibreSSL SSL_read).*(?:reset|SYSCALL|unexpected eof|terminated|errno 104))'
     unless: *lasting
     examples:
       match:
@@ -87,12 +88,21 @@ flaky:
         - "curl: (18) transfer closed with 1024 bytes remaining to read"
       ignore:
         - "curl: (22) The requested URL returned error: 404"
-        - "curl: (56) Recv failure: Connection reset by peer"
+        - "curl: (22) The requested URL returned error: 503\nlocalhost"
         - "curl: (7) Failed to connect to localhost port 8080 after 0 ms: Connection refused"
+
+  - id: remote-download-failed
+    reason: A download from a remote host was cut off, timed out or met a server error.
+    # A project's own server fails in just these ways, so the command must name a remote host.
+    match: '(?s)(?:returned error: 500|\d:\d\d ERROR 500: |curl: \((?:28\) (?:Operation|Connection) timed out|52\) |56\) Recv failure)).*(?:[Dd]ownload|https://|Connecting to )'
+    unless: *lasting
+    examples:
+      match: ["curl: (56) Recv failure: Connection reset by peer\nhttps://example.org"]
+      ignore: ["curl: (22) The requested URL returned error: 500"]
 
   - id: downloader-cut-off
     reason: A download was cut off or timed out.
-    match: 'Connecting to [\w-]+\.\S+ .*:(?:443|80)\.\.\. failed: Connection timed out|Read error (?:at byte|\(.*\) in headers)|urlopen error (?:\[Errno (?:110|104|-3)\]|_ssl\.c:\d+: The handshake operation timed out)|http\.client\.IncompleteRead|ChunkedEncodingError: .*Connection broken|(?:Gradle distribution|Downloading) from https://\S+ failed: timeout|Request to https://\S+ timed out after|Download failed: (?:size mismatch|server closed connection)'
+    match: 'Connecting to [\w-]+\.\S+ .*:(?:443|80)\.\.\. failed: Connection timed out|Read error (?:at byte|\(.*\) in headers)|urlopen error (?:\[Errno (?:110|104|-3)\]|_ssl\.c:\d+: The handshake operation timed out)|http\.client\.IncompleteRead|ChunkedEncodingError: .*Connection broken|(?:Gradle distribution|Downloading) from https://\S+ failed: timeout|Request to https://\S+ timed out after|Download failed: (?:size mismatch|server closed connection)|GnuTLS: Error in the pull function|java\.net\.\w+: (?:Connection reset|.*timed out)(?s:.*)at org\.(?:gradle|apache\.maven)\.wrapper\.'
     unless: *lasting
     examples:
       match:
@@ -104,7 +114,7 @@ flaky:
 
   - id: downloader-server-error
     reason: A download met a server error (HTTP 5xx).
-    match: '\d:\d\d ERROR (?:429|50[0234]): |urllib\.error\.HTTPError: HTTP Error 50[234]\b|ContentTooShortError|Response status code does not indicate success: (?:408|429|499|50[0234]|52[0-4])\b|The remote server returned an error: \((?:429|50[0234])\)|OpenURI::HTTPError: 50[234]\b'
+    match: '\d:\d\d ERROR (?:429|50[234]): |Error: HTTP Error 50[234]\b|HTTPError: Response code (?:429|50[234]) |ContentTooShortError|Response status code does not indicate success: (?:408|429|499|50[0234]|52[0-4])\b|The remote server returned an error: \((?:429|50[0234])\)|OpenURI::HTTPError: 50[234]\b'
     unless: *lasting
     examples:
       match:

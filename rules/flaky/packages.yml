@@ -2,9 +2,9 @@
 flaky:
   - id: apt-mirror
     reason: The apt mirror was unreachable or failing.
-    match: 'Failed to fetch \S+ +(?:(?:429|50[0234]|52\d) |Connection (?:failed|timed out)|Could not connect to .*timed out|Unable to connect to|Temporary failure|Error reading from server|Undetermined Error|Cannot initiate the connection)'
+    match: 'Failed to fetch \w+:\S+ +(?:(?:429|50[0234]|52\d) |Connection (?:failed|timed out)|Could not connect to .*timed out|Unable to connect to|Temporary failure|Error reading from server|Undetermined Error|Cannot initiate the connection)'
     # Any of these in the failure means that it will happen again, or that the host is the job's own.
-    unless: &lasting '(?i)localhost|127\.0\.0\.1|(?:^|[\s(\[:=])E?4(?:0[0134]|10)(?:[\s)\],:]|$)|certificate (?:verif|has expired|signed)|x509|PKIX|unauthorized|ENOTFOUND|no such host|not known'
+    unless: &lasting '(?i)localhost|127\.0\.0\.1|//[\w-]+[:/]|(?:^|[\s(\[:=])E?4(?:0[0134]|10)(?:[\s)\],:]|$)|certificate (?:verif|has expired|signed)|x509|PKIX|unauthorized|ENOTFOUND|no such host|not known'
     examples:
       match:
         - "E: Failed to fetch http://example.org/ubuntu/pool/main/z/zlib.deb  503  Service Unavailable [IP: 203.0.113.7 80]"
@@ -22,7 +22,7 @@ flaky:
 
   - id: linux-mirror
     reason: The distribution's package mirror was unreachable or failing.
-    match: 'temporary error \(try again later\)|DNS: transient error|Curl error \((?:18|28|56|92)\)|Status code: (?:429|50[0234]) for https?://|failed retrieving file .*(?:Operation too slow|timed out|error: 50[0234])'
+    match: 'temporary error \(try again later\)|DNS: transient error|Curl error \((?:18|28|56|92)\)|Status code: (?:429|50[0234]) for https?://|HTTPS? Error (?:429|50[0234]) - |failed retrieving file .*(?:Operation too slow|timed out|error: 50[0234])'
     unless: *lasting
     examples:
       match:
@@ -44,7 +44,7 @@ flaky:
 
   - id: uv-index
     reason: The Python package index was unreachable or failing.
-    match: 'Failed to download distribution due to network timeout|HTTP status server error \(50[0234]|(?:Caused by:|[├╰]─▶) (?:operation timed out|[Cc]onnection reset|.*(?:end of file before message length reached|connection closed before message completed))'
+    match: 'Failed to download distribution due to network timeout|HTTP status server error \(50[0234]|(?:Caused by:|cause:|[├╰]─▶) (?:operation timed out|[Cc]onnection reset|.*(?:end of file before message length reached|connection closed before message completed))'
     unless: *lasting
     examples:
       match: ["  Caused by: HTTP status server error (503 Service Unavailable) for url (https://example.org/simple/cart/)"]
@@ -60,7 +60,7 @@ flaky:
 
   - id: npm-registry
     reason: The npm registry was unreachable or failing.
-    match: 'npm (?:ERR!|error) (?:(?:code|errno) (?:ECONNRESET|ETIMEDOUT|EAI_AGAIN|ERR_SOCKET_TIMEOUT|EIDLETIMEOUT|E429|E50[0234]|E52\d)|(?:429|50[0234]) \w|network (?:aborted|timeout|Socket timeout|(?:read|connect) E(?:CONNRESET|TIMEDOUT)|socket hang up))|ERR_PNPM_FETCH_(?:429|5\d\d)|ERR_SOCKET_TIMEOUT|ERR_PNPM_\w*FETCH\w*.*(?:timeout|ECONNRESET|ETIMEDOUT|socket hang up)|Request failed \\?"(?:429|50[0234]|52\d) |YN\d{4}: .*(?:Response Code: (?:429|50[0234])|RequestError: .*(?:ECONNRESET|ETIMEDOUT|socket hang up|Timeout awaiting))'
+    match: 'npm (?:ERR!|error) (?:(?:code|errno) (?:ECONNRESET|ETIMEDOUT|EAI_AGAIN|ERR_SOCKET_TIMEOUT|EIDLETIMEOUT|E429|E50[0234]|E52\d)|(?:429|50[0234]) \w|network (?:aborted|timeout|Socket timeout|(?:read|connect) E(?:CONNRESET|TIMEDOUT)|socket hang up))|ERR_PNPM_FETCH_(?:429|5\d\d)|ERR_SOCKET_TIMEOUT|ERR_PNPM_\w*FETCH\w*.*(?:timeout|ECONNRESET|ETIMEDOUT|socket hang up)|Request failed \\?"(?:429|50[0234]|52\d) |\Aerror Error: (?:read ECONNRESET|ESOCKETTIMEDOUT|socket hang up)|YN\d{4}: .*(?:Response Code: (?:429|50[0234])|RequestError: .*(?:ECONNRESET|ETIMEDOUT|socket hang up|Timeout awaiting))'
     unless: *lasting
     examples:
       match:
@@ -93,7 +93,7 @@ flaky:
 
   - id: cargo-registry
     reason: The crate registry was unreachable or failing.
-    match: '\[(?:16|18|28|35|55|56|92)\] (?:Error in the HTTP2|Transferred a partial|Timeout was reached|SSL connect error.*(?:reset|SYSCALL)|Failed sending data|Failure when receiving|Stream error)|failed to get (?:successful HTTP|200) response from .*got (?:429|50[0234])'
+    match: '\[(?:16|18|28|35|55|56|92)\] (?:Error in the HTTP2|Transferred a partial|Timeout was reached|SSL connect error.*(?:reset|SYSCALL)|Failed sending data|Failure when receiving|Stream error)|failed to get (?:successful HTTP|200) response from .*got (?:429|50[0234])|(?:Connection reset by peer|timed out|early EOF); class=(?:Os|Net|Ssl)'
     unless: *lasting
     examples:
       match: ["  [28] Timeout was reached (Operation too slow. Less than 10 bytes/sec transferred the last 30 seconds)"]
@@ -109,7 +109,8 @@ flaky:
 
   - id: composer-repository
     reason: The Composer repository was unreachable or failing.
-    match: 'curl error (?:18|28|56|92) while downloading|file could not be downloaded.*(?:HTTP/[\d.]+ (?:429|50[0234])|timed out)'
+    # Composer breaks a long message at any letter.
+    match: 'curl error (?:18|28|56|92) while downloading|The "https://(?s:.*)(?:\b(?:429 Too|50[0234] [A-Z)])|timed out)'
     unless: *lasting
     examples:
       match: ['The "https://example.org/packages.json" file could not be downloaded (HTTP/2 502 )']

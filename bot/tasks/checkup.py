@@ -102,7 +102,7 @@ def _of_deliveries(deliveries: Sequence[Delivery]) -> Finding:
     arrived = {delivery.guid for delivery in deliveries if delivery.succeeded}
     lost = {d.guid: d.status for d in reversed(deliveries) if d.guid not in arrived}
     if not lost:
-        return Finding("ok", "deliveries", f"the last {len(arrived):,} arrived")
+        return Finding("ok", "deliveries", f"{len(arrived):,} recently, and none was lost")
     code = Counter(lost.values()).most_common(1)[0][0]
     how = f"with status {code}" if code else "with no answer"
     return Finding(

@@ -134,6 +134,7 @@ async def registered(request: web.Request) -> web.Response:
         save_problem = error.strerror
     data = {
         "app": app,
+        "can_sign_in": False,  # It would lead away from what is shown only once.
         "path": settings.credentials_path,
         "save_problem": save_problem,
         "has_webhook_secret": bool(credentials.webhook_secret),

@@ -35,6 +35,12 @@ def get_hook_config(request):
     return {"url": webhooks.url, "content_type": kind, "secret": "********", "insecure_ssl": "0"}
 
 
+@routes("PATCH", "/app/hook/config", "app")
+def update_hook_config(request):
+    request.github.app.webhook_secret = request.body["secret"]
+    return get_hook_config(request)
+
+
 @routes("GET", "/app/hook/deliveries", "app")
 def list_deliveries(request):
     deliveries = request.github.webhooks.deliveries

@@ -1,2 +1,2 @@
-web: whyred serve
-worker: whyred worker
+web: python -m bot serve
+worker: python -m bot worker

@@ -51,10 +51,7 @@ def _open(path: str) -> sqlite3.Connection:
 
 
 class _Connection(aiosqlite.Connection):
-    """Goes to its thread only for calls that can block: two of a query's five.
-
-    The trip costs more than most of our queries do.
-    """
+    """Skips the trip to its thread where it can, since that costs more than most queries do."""
 
     def __init__(self, connector: Callable[[], sqlite3.Connection]) -> None:
         super().__init__(connector, STREAM_CHUNK)
@@ -71,5 +68,6 @@ class _Connection(aiosqlite.Connection):
 
     def _is_instant(self, fn: Any) -> bool:
         if isinstance(fn.__self__, sqlite3.Cursor):
-            return bool(fn.__name__ == "close")
+            # A transaction has its lock already, and is short because webhooks wait for it.
+            return fn.__name__ == "close" or self.in_transaction
         return fn.__name__ == "cursor" or (fn.__name__ == "rollback" and not self.in_transaction)

@@ -5,19 +5,21 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from bot.github import activity
-from bot.github.errors import Refused
+from bot.github.errors import Refused, Unavailable
 from bot.model.events import CommitChanged
 from bot.model.jobs import Outcome, Run
 from bot.model.queue import Priority, Task
 from bot.model.repo import Repo
 from bot.store import memos
+from bot.store.queue import with_ticket
+from bot.store.queue_tables import SET_ASIDE
 from bot.store.repos import active_repos
 from bot.store.runs import listings
 from bot.store.sweep import OpenPull, open_pulls
 from bot.store.workers import progress, save_progress
 from bot.tasks import names
 from bot.tasks.intake import accept
-from bot.tasks.services import Services
+from bot.tasks.services import Services, utc_now
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +29,7 @@ HORIZON = timedelta(days=7)
 """Nothing older is caught up on, and a pull request that is idle for longer is left alone."""
 LONGEST_RUN = timedelta(hours=6)
 MOST_HEADS_AFTER_DOWNTIME = 300
+LONGEST_OUTAGE = timedelta(days=1)
 _SWEPT = "swept until"
 
 
@@ -38,6 +41,15 @@ async def sweep(services: Services, _: Task) -> None:
             await memos.remember(db, repo.id, _SWEPT, last_sweep.isoformat(), now)
         await services.queue.enqueue(names.repo_task("sweep_repo", repo, Priority.HISTORY))
     await save_progress(db, _SWEPT, now)
+    await _retry_after_outage(services)
+
+
+async def _retry_after_outage(services: Services) -> None:
+    """An outage of GitHub can outlast a task's tries, and its end should need no operator."""
+    for entry in await with_ticket(services.db, SET_ASIDE):
+        recent = utc_now() - entry.due_at < LONGEST_OUTAGE
+        if recent and (entry.error or "").startswith(Unavailable.__name__):
+            await services.queue.enqueue(entry.task)
 
 
 async def sweep_repo(services: Services, repo: Repo, _: Task) -> None:
@@ -81,6 +93,8 @@ async def _after_downtime(
     await services.queue.enqueue(names.rules_task(repo))
     await services.queue.enqueue(names.switches_task(repo))
     red = [pull for pull in known if pull.has_comment][:MOST_HEADS_AFTER_DOWNTIME]
+    for pull in red:  # No listing shows a deleted comment, or another CI system's result.
+        await services.queue.enqueue(names.triage_task(repo, pull.number, Priority.HISTORY))
     return [
         run
         for pull in red

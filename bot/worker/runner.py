@@ -27,6 +27,8 @@ LONGEST_RETRY_WAIT = 300
 """In multiples of `Timing.task_retry_wait`."""
 RESERVE = 0.2
 """The share of an installation's hourly calls that background work leaves to comments."""
+UNRATIONED = ("sweep_repo",)
+"""Background work that may use the reserve, because comments depend on it."""
 
 
 class Runner:
@@ -115,11 +117,8 @@ class Runner:
         if task.repo_id:
             client = self._services.github.client(task.installation_id)
             wait, quota = client.blocked_for, client.rate_limit
-            if (
-                task.priority >= Priority.HISTORY
-                and quota
-                and quota.remaining < quota.limit * RESERVE
-            ):
+            rationed = task.priority >= Priority.HISTORY and task.name not in UNRATIONED
+            if rationed and quota and quota.remaining < quota.limit * RESERVE:
                 wait = max(wait, (quota.reset - seconds_on()).total_seconds())
             if wait > 0:
                 raise RateLimited(wait)

@@ -86,7 +86,7 @@ def steps(repos, pulls, seed):
 
 
 class Havoc:
-    """Kills a process with SIGKILL, starts it again a few steps later, and restarts the database."""
+    """Kills each process in turn, starts it again a few steps later, and restarts the database."""
 
     def __init__(self, bot, postgres, seed, pulls):
         self.bot, self.postgres, self.chance = bot, postgres, random.Random(seed)
@@ -108,6 +108,9 @@ class Havoc:
 
     def revive(self):
         if self.dead:
+            if self.postgres and self.done["kills"] % 4 == 0:
+                # As on another machine: only its missing heartbeat shows that the last one died.
+                self.dead.env["WHYRED_DATA_DIR"] += "-moved"
             self.dead.start()
             self.dead = None
 
@@ -125,8 +128,9 @@ def play(postgres, pulls, seed, *, faulty):
     """Returns what GitHub shows at the end, and a count of the faults."""
     with deployment(postgres, worker=not postgres) as bot:
         github = bot.github
-        for worker in [bot.spawn(web=False, wait=False) for _ in range(2 if postgres else 0)]:
-            worker.wait_until_up()
+        for machine in ("a", "b") if postgres else ():
+            bot.env["WHYRED_DATA_DIR"] = str(bot.data_dir / machine)
+            bot.spawn(web=False)
         files = {".github/whyred.yml": "tracker: {enabled: true}"}
         repos = [github.create_repo(files=files) for _ in range(max(1, pulls // PULLS_A_REPO))]
         for repo in repos:
@@ -145,6 +149,8 @@ def play(postgres, pulls, seed, *, faulty):
         for _ in range(3 if faulty else 1):
             sweep(bot)
         havoc.done["failed deliveries"] = sum(not it.ok for it in github.webhooks.deliveries)
+        havoc.done["deliveries"] = len(github.webhooks.deliveries)
+        havoc.done["failed calls"] = github.faults.struck_by_chaos
         havoc.done["calls"] = len(github.calls)
         assert not github.crashes, github.crashes
         return outcome(repos) | {"set aside": bot.health()["queue"]["set_aside"]}, havoc.done
@@ -157,6 +163,7 @@ def outcome(repos):
         for pull in repo.pulls:
             name = f"{pull.author}'s"
             shown[f"{name} comments"] = [comparable(it.body) for it in pull.bot_comments]
+            shown[f"{name} check"] = pull.check and (pull.check.conclusion, pull.check.title)
             shown[f"{name} re-runs"] = [run.reruns for run in pull.head.runs]
     return shown
 
@@ -186,13 +193,14 @@ def main():
     args = parser.parse_args()
     calm, _ = play(None, args.pulls, args.seed, faulty=False)
     reruns = sum(len(asked) for name in calm if name.endswith("re-runs") for asked in calm[name])
-    print(f"without faults: {args.pulls} pull requests, {reruns} re-runs")
+    issues = sum(len(calm[name]) for name in calm if name.endswith("issues"))
+    print(f"without faults: {args.pulls} pull requests, {reruns} re-runs, {issues} issues")
     missed = False
     for database in args.databases:
         with postgres_for(database) as postgres:
             stormy, faults = play(postgres, args.pulls, args.seed, faulty=True)
         found = differences(calm, stormy)
-        print(f"{database}: {len(found)} differences, after {dict(+faults)}", *found[:5], sep="\n")
+        print(f"{database}: {len(found)} differences, after {dict(+faults)}", *found[:20], sep="\n")
         missed |= bool(found)
     sys.exit(missed)
 

@@ -1,26 +1,19 @@
 import os
 import socket
-import subprocess
-import sys
 
 import pytest
 
 from tests.harness.bot import clean_environment
 from tests.harness.http import free_port
+from tests.harness.process import run_whyred
 
 
 def refusal(tmp_path, **variables):
     env = {"WHYRED_DATA_DIR": str(tmp_path), "HOST": "127.0.0.1", "PORT": "0"} | variables
-    done = subprocess.run(
-        [sys.executable, "-m", "bot", "serve", "--no-worker"],
-        env=clean_environment() | {"GITHUB_API_URL": "http://github.invalid"} | env,
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    assert done.returncode == 1
-    assert "Traceback" not in done.stderr
-    return done.stderr.splitlines()[-1]
+    env = clean_environment() | {"GITHUB_API_URL": "http://github.invalid"} | env
+    status, output = run_whyred("serve", "--no-worker", env=env)
+    assert (status, "Traceback" in output) == (1, False)
+    return output.splitlines()[-1]
 
 
 @pytest.mark.parametrize(

@@ -192,7 +192,8 @@ async def test_workers_share_the_spacing_of_writes(make_app, repo):
     assert all(call.at >= started + 0.1 * n for n, call in enumerate(repo.calls.writes))
 
 
-async def test_the_hours_creations_run_out_but_edits_go_on(client, repo):
+async def test_the_hours_creations_run_out_but_edits_go_on(client, repo, monkeypatch):
+    monkeypatch.setattr(limits, "CREATIONS_AN_HOUR", 5)
     pull = repo.open_pull()
     for _ in range(limits.CREATIONS_AN_HOUR):
         created = await comment(client, pull)
@@ -200,7 +201,7 @@ async def test_the_hours_creations_run_out_but_edits_go_on(client, repo):
         await comment(client, pull)
     path = REPO + "/issues/comments/{id}"
     await client.patch(path, {"body": "edited"}, repo=repo.full_name, id=created["id"])
-    assert [each.body for each in pull.bot_comments] == ["hello"] * 499 + ["edited"]
+    assert [each.body for each in pull.bot_comments] == ["hello"] * 4 + ["edited"]
 
 
 async def test_reads_of_one_endpoint_slow_down_after_a_burst(client, repo, monkeypatch):

@@ -12,6 +12,8 @@ import psycopg
 
 from tests.harness.http import free_port
 
+_CLEAN_UP = 'read _; "$0" stop --wait -m immediate -D "$1/data"; rm -rf "$1"'
+
 
 def find_binaries():
     """Their folder, or None."""
@@ -40,15 +42,22 @@ class Postgres:
         self._folder = Path(tempfile.mkdtemp(prefix="whyred-postgres-"))
         if self._account:
             os.chown(self._folder, self._account["user"], self._account["group"])
+        # Its input closes however the tests end, even by `kill -9`.
+        self._undertaker = subprocess.Popen(
+            ["sh", "-c", _CLEAN_UP, self._binaries / "pg_ctl", self._folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd="/",
+            start_new_session=True,
+            **self._account,
+        )
         self._run("initdb", "--no-sync", "-A", "trust", "-U", "whyred", "-E", "UTF8", "--no-locale")
         self.start()
         return self
 
     def __exit__(self, *_):
-        try:
-            self.stop()
-        finally:
-            shutil.rmtree(self._folder)
+        self._undertaker.communicate()
 
     def start(self):
         options = (

@@ -6,10 +6,12 @@ import multiprocessing
 import os
 import signal
 import sys
+import tempfile
 import threading
 from multiprocessing import forkserver
 from types import ModuleType
 
+from bot.cli import main as cli
 from tests.harness.http import free_port, request
 from tests.harness.server import serve_for_tests
 from tests.harness.shared import ROOT
@@ -76,11 +78,23 @@ def _end_all():
     forkserver._forkserver._stop()  # Waits for it, so that `time` counts the servers' CPU.
 
 
+def run_whyred(*arguments, env):
+    """The command's exit status, and what it printed on both streams."""
+    with tempfile.NamedTemporaryFile("r") as output:
+        status = Child(_whyred, {"arguments": arguments}, env, output.name).wait()
+        return status, output.read()
+
+
+def _whyred(arguments):
+    sys.argv[1:] = arguments
+    cli.main()
+
+
 class Process:
     def __init__(self, env, options, log_path, *, web=True, worker=True, port=None):
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self._env, self._log_path = env | {"PORT": str(self.port)}, log_path
+        self.env, self._log_path = env | {"PORT": str(self.port)}, log_path
         self._options = options | {"web": web, "worker": worker, "metrics_port": self.port}
         self._child = None
 
@@ -93,7 +107,7 @@ class Process:
         return self._child is not None and self._child.alive
 
     def start(self, *, wait=True):
-        self._child = Child(serve_for_tests, self._options, self._env, self._log_path)
+        self._child = Child(serve_for_tests, self._options, self.env, self._log_path)
         if wait:
             self.wait_until_up()
         return self

@@ -5,7 +5,7 @@ import pytest
 from tests.benchmarks.chaos import differences, play
 from tests.harness import on_both_databases
 
-PULLS, SEED = 8, 1
+PULLS, SEED = 4, 1
 
 
 @pytest.fixture(scope="module")

@@ -34,7 +34,7 @@ class Faults:
 
     def clear(self):
         self._faults = []
-        self._rate = 0
+        self._rate = self.struck_by_chaos = 0
 
     def fail(self, pattern, status=502, message="Server Error", **when):
         return self._add("fail", pattern, (status, message), when)
@@ -91,6 +91,7 @@ class Faults:
             # The blob host has no rate limit.
             if kind != "limit" or not call.path.startswith("/blobs/"):
                 struck.setdefault(kind, value)
+                self.struck_by_chaos += 1
         return struck
 
     def _add(self, kind, pattern, value, when):

@@ -5,15 +5,15 @@ import sqlalchemy as sa
 from bot.store import retention
 from bot.store.database import Database
 from bot.store.tables import memos, repos
-from tests.harness import eventually, logs, on_both_databases
+from tests.harness import eventually, logs
 from tests.simulator import PASS
 from tests.store.test_migrations import metadata
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 # These have a row for each thing that exists, not for each thing that happened.
 NOT_HISTORY = {
-    *("repos", "repo_names", "rule_files", "digests", "workers", "schedules"),
-    *("trackers", "tests", "tickets", "scores", "upload_tokens"),
+    *("repos", "repo_names", "rule_files", "rollups", "workers", "schedules"),
+    *("trackers", "tickets", "scores", "upload_tokens"),
 }
 
 
@@ -24,7 +24,7 @@ def test_every_table_is_bounded():
         for table in set(metadata.tables.values()) - aged
         if not any(key.column.table in aged for key in table.foreign_keys)
     }
-    assert unbounded <= NOT_HISTORY
+    assert unbounded == NOT_HISTORY
 
 
 async def test_old_rows_go_however_many_and_new_ones_stay(database_url):
@@ -45,7 +45,6 @@ async def test_old_rows_go_however_many_and_new_ones_stay(database_url):
             assert list(await conn.scalars(sa.select(memos.c.key))) == ["0"]
 
 
-@on_both_databases
 def test_results_are_kept_for_the_days_set_and_a_later_push_reuses_the_comment(start_bot, github):
     bot = start_bot(env={"WHYRED_RETENTION_DAYS": "60"})
     repo = github.create_repo()

@@ -11,13 +11,17 @@ from tests.harness import DATABASES, Bot, eventually, logs
 from tests.simulator import PASS, RUNNING, GitHub
 
 FAILURE = {"test": logs.pytest("test_total")}
+QUICK = {"task_retry_wait": 0.0001, "call_retry_wait": 0.001, "heartbeat": 0.4}
 
 
-@pytest.fixture(scope="module", params=DATABASES)
+on_both_databases = pytest.mark.parametrize("own_bot", DATABASES, indirect=True)
+
+
+@pytest.fixture(scope="module")
 def own_bot(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("sweep")
-    url = new_database(request, request.param, folder)
-    with GitHub() as github, Bot(github, folder, database_url=url) as bot:
+    url = new_database(request, getattr(request, "param", "sqlite"), folder)
+    with GitHub() as github, Bot(github, folder, database_url=url, timing=QUICK) as bot:
         yield bot
 
 
@@ -86,9 +90,11 @@ def test_pull_requests_runs_and_commands_are_found_without_any_webhook(own_bot, 
     assert own_bot.query("SELECT 1 FROM jobs WHERE run_id = :id", id=trunk.id)
 
 
+@on_both_databases
 def test_hours_of_downtime_are_made_up_for_at_the_start(own_bot, repo):
-    github, old = own_bot.github, repo.open_pull()
+    github, old, erased = own_bot.github, repo.open_pull(), repo.open_pull()
     run = old.run(FAILURE)
+    erased.run(FAILURE)
     own_bot.settle()
     sweep(own_bot, days=1)
     own_bot.kill()
@@ -97,6 +103,7 @@ def test_hours_of_downtime_are_made_up_for_at_the_start(own_bot, repo):
             repo.head.run({"test": PASS}, "Nightly", event="schedule")
     with github.webhooks.muted():
         run.rerun_failed({"test": logs.pytest("test_tax")})
+        erased.sticky.delete()
         new = repo.open_pull()
         new.run(FAILURE)
     own_bot.advance(hours=5)
@@ -104,6 +111,33 @@ def test_hours_of_downtime_are_made_up_for_at_the_start(own_bot, repo):
     wait_for_sweep(own_bot)
     assert "test_tax" in old.sticky.body
     assert "test_total" in new.sticky.body
+    assert "test_total" in erased.sticky.body
+
+
+def test_work_that_an_outage_set_aside_is_done_when_it_ends(own_bot, repo):
+    pull = repo.open_pull()
+    pull.run(FAILURE)
+    own_bot.settle()
+    own_bot.github.faults.fail("GET .*/pulls/1$", times=None)
+    pull.sticky.delete()
+
+    eventually(lambda: own_bot.health()["queue"]["set_aside"])
+    own_bot.github.faults.clear()
+    own_bot.advance(seconds=301)
+    eventually(lambda: pull.sticky and not own_bot.health()["queue"]["set_aside"])
+
+
+def test_the_last_calls_of_the_hour_go_to_comments_and_the_sweep(own_bot, repo):
+    repo.installation.rate.exhaust(3000, leaving=500)
+    trunk = repo.push().run({"test": PASS})
+    own_bot.settle()
+    with own_bot.github.webhooks.muted():
+        pull = repo.open_pull()
+        pull.run({"test": PASS})
+        pull.head.add_status("buildbot", "failure")
+    sweep(own_bot)
+    assert "buildbot" in pull.sticky.body
+    assert not own_bot.query("SELECT 1 FROM jobs WHERE run_id = :id", id=trunk.id)
 
 
 def test_an_idle_repository_costs_no_rate_limit(own_bot, repo):

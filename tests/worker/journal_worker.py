@@ -1,12 +1,10 @@
-"""A real worker process whose tasks only write a journal: `python -m ... JOURNAL`."""
+"""A real worker process whose tasks only write a journal."""
 
 import asyncio
 import json
 import os
 import signal
-import sys
 import time
-from pathlib import Path
 
 from bot.app import open_services
 from bot.github.errors import InstallationGone, RateLimited
@@ -17,7 +15,7 @@ from bot.tasks.schedules import SCHEDULES
 from bot.worker.worker import Worker
 
 TIMING = Timing(
-    debounce=0.2, queue_poll=0.05, task_retry_wait=0.001, heartbeat=0.2, worker_silence=4, drain=1
+    debounce=0.2, queue_poll=0.05, task_retry_wait=0.001, heartbeat=0.4, worker_silence=4, drain=1
 )
 ERRORS = {
     "bug": ValueError("broken"),
@@ -44,7 +42,7 @@ def handler(journal):
     return run
 
 
-async def main(journal):
+async def work(journal):
     configure_logging("info", str)
     SCHEDULES.clear()
     stop = asyncio.Event()
@@ -53,9 +51,9 @@ async def main(journal):
         open_services(load_settings(), timing=TIMING) as services,
         Worker(services, {"note": handler(journal)}).running(),
     ):
-        print("ready", flush=True)
+        journal.with_name(f"ready-{os.getpid()}").touch()
         await stop.wait()
 
 
-if __name__ == "__main__":
-    asyncio.run(main(Path(sys.argv[1])))
+def main(journal):
+    asyncio.run(work(journal))

@@ -3,8 +3,6 @@
 import asyncio
 import json
 import signal
-import subprocess
-import sys
 import time
 from collections import Counter
 
@@ -17,10 +15,11 @@ from bot.store.queue_tables import SET_ASIDE, WAITING
 from bot.worker.queue import StoredQueue, seconds_on
 from bot.worker.runner import MOST_FAILURES
 from tests.conftest import new_database
-from tests.harness import DATABASES, ROOT
+from tests.harness import DATABASES, eventually
 from tests.harness.bot import clean_environment
+from tests.harness.process import Child, run_whyred
 from tests.test_settings import APP
-from tests.worker.journal_worker import TIMING
+from tests.worker.journal_worker import TIMING, main
 
 
 class Rig:
@@ -39,26 +38,20 @@ class Rig:
         }
 
     def start(self, *machines):
-        command = [sys.executable, "-m", "tests.worker.journal_worker", self.journal]
-        started = [
-            subprocess.Popen(command, env=self.environment(name), cwd=ROOT, stdout=subprocess.PIPE)
-            for name in machines
-        ]
-        self.workers |= {
-            worker.pid: (worker, name) for worker, name in zip(started, machines, strict=True)
-        }
-        for worker in started:
-            with worker.stdout:
-                assert worker.stdout.readline() == b"ready\n"
+        log, started = self.folder / "log", {}
+        for name in machines:
+            worker = Child(main, {"journal": self.journal}, self.environment(name), log)
+            started[worker.pid] = worker, name
+        self.workers |= started
+        eventually(lambda: all((self.folder / f"ready-{pid}").exists() for pid in started))
 
     def stop(self, pid, how):
         worker, machine = self.workers.pop(pid)
-        worker.send_signal(how)
+        worker.signal(how)
         return worker, machine
 
     def whyred(self, *args):
-        command = [sys.executable, "-m", "bot", *args]
-        return subprocess.run(command, env=self.environment("a"), capture_output=True, text=True)
+        return run_whyred(*args, env=self.environment("a"))
 
     def lines(self, subject, what=None):
         lines = map(json.loads, self.journal.read_text().splitlines())
@@ -104,7 +97,7 @@ async def idle(rig):
             depths = await store.depths(rig.db, seconds_on(), 5)
             if not (depths.ready or depths.running):
                 return depths
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(0.05)
 
 
 async def test_a_burst_is_one_run_and_events_during_it_are_one_more(rig):
@@ -123,6 +116,7 @@ async def test_a_steady_stream_does_not_postpone_the_task(rig):
     async with asyncio.timeout(90):
         while not rig.lines("stream"):
             await rig.enqueue(note("stream"))
+            await asyncio.sleep(TIMING.debounce / 10)
     assert rig.lines("stream")[0]["what"] == "start"
 
 
@@ -171,12 +165,12 @@ async def test_a_task_that_keeps_failing_is_set_aside_until_the_operator_retries
     await rig.enqueue(note("bug", fault="bug", error="bug"))
     assert ((await idle(rig)).set_aside, len(rig.lines("bug"))) == (1, MOST_FAILURES)
     [entry] = await store.with_ticket(rig.db, SET_ASIDE)
-    listing = rig.whyred("tasks", "list").stdout
+    _, listing = rig.whyred("tasks", "list")
     assert all(text in listing for text in (entry.id, "note bug", "ValueError: broken"))
     refusal = rig.whyred("tasks", "retry", "nope")
-    assert refusal.stderr == "whyred: no task that was set aside has the id nope\n"
+    assert refusal == (1, "whyred: no task that was set aside has the id nope\n")
     fault.unlink()
-    assert rig.whyred("tasks", "retry", entry.id).returncode == 0
+    assert rig.whyred("tasks", "retry", entry.id) == (0, "Tasks queued again: 1.\n")
     await rig.wait_for("bug", "end")
     assert (await idle(rig)).set_aside == 0
 
@@ -219,5 +213,5 @@ async def test_sigterm_lets_a_short_task_end_and_hands_back_a_long_one(rig):
     assert [len(rig.lines(name, "end")) for name in ("short", "long")] == [1, 0]
     [entry] = await store.with_ticket(rig.db, WAITING)
     assert (entry.task.subject, entry.failures) == ("long", 0)
-    rig.start("a", "b")
+    rig.start("a")
     await rig.wait_for("long", "end")

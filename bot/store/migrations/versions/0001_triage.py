@@ -1,4 +1,4 @@
-"""Triage: repositories, pull requests, jobs and their failures."""
+"""Triage: repositories, pull requests, jobs, their failures, and the queue."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -182,3 +182,30 @@ def upgrade() -> None:
     )
     op.create_index("failures_by_signature", "failures", ["repo_id", "signature", "seen_at"])
     op.create_index("failures_by_time", "failures", ["repo_id", "seen_at"])
+    op.create_table(
+        "tasks",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("ticket", sa.Text, primary_key=True),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("installation_id", sa.BigInteger, nullable=False),
+        sa.Column("repo_id", sa.BigInteger, nullable=False),
+        sa.Column("subject", sa.Text, nullable=False),
+        sa.Column("args", sa.JSON, nullable=False),
+        sa.Column("priority", sa.Integer, nullable=False),
+        sa.Column("due_at", sa.DateTime, nullable=False),
+        sa.Column("failures", sa.Integer, nullable=False),
+        sa.Column("error", sa.Text),
+        sa.Column("delivery", sa.Text),
+        sa.Column("received_at", sa.DateTime),
+    )
+    op.create_index("tasks_by_ticket", "tasks", ["ticket", "due_at"])
+    op.create_table(
+        "workers",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("beat_at", sa.DateTime, nullable=False),
+    )
+    op.create_table(
+        "schedules",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("done_until", sa.DateTime, nullable=False),
+    )

@@ -13,7 +13,7 @@ _ERASE_LINE = "\r\x1b[K"
 
 @contextmanager
 def progress(label: str) -> Iterator[None]:
-    """Silent for quick work. A terminal gets one line that ticks, and a file a line now and then."""
+    """Silent for quick work. A terminal gets one line that ticks, a file a line now and then."""
     done, began, on_terminal = threading.Event(), time.monotonic(), sys.stderr.isatty()
 
     def report() -> None:

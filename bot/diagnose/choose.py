@@ -12,7 +12,7 @@ from itertools import pairwise
 from bot.diagnose.finding import Finding
 from bot.diagnose.matchers import Matchers
 from bot.diagnose.sightings import Sighting
-from bot.diagnose.signs import STRONG, Trait
+from bot.diagnose.signs import PLAUSIBLE, STRONG, Trait
 from bot.diagnose.steps import End
 from bot.diagnose.tail import Line, Tail, likeliest
 from bot.rulebook.failure_rule import Kind
@@ -24,7 +24,10 @@ _TEST_REPORT = 60
 _EXIT_CODE_RANK = -5
 """Wrappers below this rank follow any failure at all."""
 _ECHO_LENGTH = 15
-_SIGNED_LINES = 200
+_LAST_WORDS = 3
+"""Lines of work after an error that are allowed where the runner marked no step as failed."""
+_VAGUE_RANK = -6
+"""Rules of this rank or lower fit many harmless lines."""
 
 _INSIDE_OTHERS = (Kind.ERROR, Kind.SYMPTOM, Kind.FOLLOW_ON)
 
@@ -66,6 +69,8 @@ class Chooser:
         if all(self._is_outage(finding) for finding in found):
             found = sorted([*self._before_outage(found), *found], key=lambda f: f.last_line)
         self._mark_recovered(found)
+        if not tests:
+            found += self._unknown_tests(found)
         return sorted(found, key=self._order)
 
     def _of_kind(self, *kinds: Kind) -> list[Sighting]:
@@ -107,10 +112,13 @@ class Chooser:
         """Where a step was stopped or passed, its last words are no sign of why."""
         self._mark_recovered(found)
         if end is End.PASSED:
-            found = [f for f in found if not self.tail.work_between(f.last_line, None, 0)]
+            found = [f for f in found if not self.tail.work_between(f.last_line, None, _LAST_WORDS)]
         elif end is End.TIMED_OUT or not any(finding.ended_step for finding in found):
-            stop = self._of_kind(Kind.WRAPPER)[-1:]
-            found += [Finding([line], True, signed_with=self.tail.last_lines()) for line in stop]
+            last_lines = self.tail.last_lines()
+            found += (
+                Finding([line], generic=True, signed_with=last_lines, stopped=True)
+                for line in self._of_kind(Kind.WRAPPER)[-1:]
+            )
         return sorted(found, key=self._order)
 
     def _first_guess(self) -> list[Finding]:
@@ -141,10 +149,11 @@ class Chooser:
 
     def _guess(self, line: Line, among: Sequence[Line], after: int = 0) -> Finding:
         finding = Finding([self.tail.guess(line)], generic=not line.substantial)
+        finding.weak = line.score < PLAUSIBLE
         if not line.is_symptom and not line.outage:
             # A tool that nobody knows may have printed many failures, and this is only one.
             alike = (o.text for o in among if o.substantial and o.score >= line.score - 1)
-            finding.signed_with = [*sorted(alike)[:_SIGNED_LINES], *self.tail.last_lines(after)]
+            finding.signed_with = [*sorted(alike), *self.tail.last_lines(after)]
         return finding
 
     def _after_outage(self, found: list[Finding]) -> list[Finding]:
@@ -196,6 +205,18 @@ class Chooser:
         best = likeliest(suspects)
         return [self._guess(best, suspects)] if best else []
 
+    def _unknown_tests(self, found: list[Finding]) -> list[Finding]:
+        """Tests of a framework that no rule knows must not hide behind an error beside them."""
+        covered = {text for finding in found for text in (finding.lead.text, *finding.signed_with)}
+        lines = [
+            line
+            for line in self.tail.verdicts()
+            if line.is_work and line.text not in covered and not _is_about_outage(line, found)
+        ]
+        if not (best := likeliest(lines)):
+            return []
+        return [Finding([self.tail.guess(best)], signed_with=sorted(line.text for line in lines))]
+
     def _closing_lines(self) -> list[Sighting]:
         """Where a tool says that it has failed."""
         return [s for s in self._of_kind(Kind.WRAPPER, Kind.COUNT) if s.rank >= _EXIT_CODE_RANK]
@@ -223,16 +244,28 @@ class Chooser:
                 went_on = self._went_on(finding, before) or bool(later and not later.ended_step)
             finding.ended_step = not went_on and not self.tail.in_baseline(finding.lead.line)
 
-    def _order(self, finding: Finding) -> tuple[bool, bool, bool, bool, int, int]:
+    def _order(self, finding: Finding) -> tuple[int, bool, bool, int, int]:
         lead = finding.lead
         return (
-            finding.generic,
-            not finding.ended_step,
+            self._standing(finding),
             lead.kind is not Kind.TEST,
             lead.rule is None or lead.kind is Kind.SYMPTOM,
             -lead.rank,
             finding.first_line,
         )
+
+    def _standing(self, finding: Finding) -> int:
+        """Lower for a finding that is likelier to be why the step failed."""
+        classes = (
+            finding.ended_step and not finding.weak and not finding.generic,
+            finding.stopped,
+            # Many tools go on after an error and fail at their end.
+            not finding.weak and finding.lead.rank > _VAGUE_RANK and not self._is_outage(finding),
+            finding.weak and not finding.generic,
+            not finding.generic,
+            True,
+        )
+        return classes.index(True)
 
 
 def _echoes(line: Line, found: Sequence[Finding]) -> bool:

@@ -1,10 +1,11 @@
 """Takes off a log's lines what the runner and wrapping tools put on them.
 
-Both functions work on a whole chunk, and keep its number of lines. Patterns start with a literal,
+It works on whole chunks, and keeps their number of lines. Patterns start with a literal,
 which Python's `re` finds many times faster than the start of a line.
 """
 
 import re
+from collections.abc import Iterable
 
 TIMESTAMP = rb"\d{4}-\d\d-\d\dT[\d:.]{8,18}Z"
 JOB_AND_STEP = rb"[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
@@ -12,18 +13,28 @@ JOB_AND_STEP = rb"[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
 ERROR_MARK = b"##[error]"
 
 _BOM = "\ufeff".encode()
-_TIMESTAMP = re.compile(rb"\n" + TIMESTAMP + rb" ?")
+# GitLab adds the number of the stream.
+_TIMESTAMP = re.compile(rb"\n" + TIMESTAMP + rb"(?: 0\d[OE][ +]| )?")
 _BRACKETED_TIMESTAMP = re.compile(rb"\n\[" + TIMESTAMP + rb"\] ?")
 _JOB_AND_STEP = re.compile(rb"\n" + JOB_AND_STEP + rb"(?=" + TIMESTAMP + rb")")
-_ESCAPE = re.compile(rb"\x1b(?:\[[0-?]{0,64}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B|.?)")
+_ESCAPE = re.compile(
+    rb"\x1b(?:\[[0-?]{0,64}[@-~]|[\]_][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B|.?)"
+)
+_FOLDS = (
+    re.compile(rb"travis_(?:fold|time):(?:start|end):[\w.:=,-]*\r?"),
+    re.compile(rb"section_(?:start|end):\d+:[\w.=\[\]-]*\r?"),
+)
+_RED = re.compile(rb"\x1b\[(?:\d\d?;){0,2}(?:31|41|38;5;(?:1|9|160|196))(?:;\d\d?){0,2}m")
 _SPELT_ESCAPE = re.compile(rb"\^\[\[[0-9;?]{0,64}[A-Za-z]")
 _PREFIX = re.compile(
     rb"""\n(?:
         \#\#\[error\]
       | \#\d{1,4}\ \d{1,5}\.\d{1,3}(?:\ |(?=\n))                      # BuildKit
       | \[(?:\d\d:\d\d:\d\d|\d{1,2})\](?:\ |(?=\n))                   # a clock; concurrently
+      | \d\d:\d\d:\d\d\ {1,2}(?!\[)                                   # Jenkins
       | \ {0,12}+\[(?:junit\w{0,8}|javac|java|exec|testng|ant:\w+|scalac)\](?:\ |(?=\n))
-      | \ {0,12}+[a-z][\w.-]{1,60}+\ {1,40}+\|(?:\ |(?=\n))(?![^\n]{0,200}\||\ *\d+\ [+-]+\n)  # Compose
+      | \ {0,12}+[a-z][\w.-]{1,60}+\ {1,40}+\|(?:\ |(?=\n))           # Compose, but no table
+            (?![^\n]{0,200}\||\ *\d+\ [+-]+\n)
       | [@a-z][\w@/.-]{0,80}+(?:
             :(?:build|test|lint|check|type|e2e|compile)[\w-]{0,30}+(?::[\w-]{1,30}+)?:  # Turborepo
           | (?<!go)\ (?:build|test|lint|typecheck)(?::[\w-]{1,30}+)?:                   # pnpm
@@ -42,13 +53,23 @@ def as_shown(text: bytes) -> bytes:
     text = _ESCAPE.sub(b"", stamp.sub(b"\n", text))
     if b"^" in text:
         text = _SPELT_ESCAPE.sub(b"", text)
-    lines = map(bytes.rstrip, text.split(b"\n"))
+    for fold in _FOLDS:
+        text = fold.sub(b"", text)
+    lines: Iterable[bytes] = map(bytes.rstrip, text.split(b"\n"))
     if b"\r" in text:
         # Progress meters go back to the start of the line and write over it.
-        lines = (line[line.rfind(b"\r") + 1 :] for line in lines)  # type: ignore[assignment]
+        lines = (line[line.rfind(b"\r") + 1 :] for line in lines)
     return b"\n".join(lines)
 
 
 def without_prefixes(shown: bytes) -> bytes:
     """The lines as the tool that wrote them would print them by itself."""
     return _PREFIX.sub(b"\n", shown)
+
+
+def is_marked(raw_line: bytes) -> bool:
+    return as_shown(b"\n" + raw_line).startswith(ERROR_MARK, 1)
+
+
+def has_red(raw_line: bytes) -> bool:
+    return bool(_RED.search(raw_line))

@@ -1,5 +1,6 @@
 """Compares what a tool says it counted with what was found."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -8,6 +9,7 @@ from bot.diagnose.sightings import Sighting
 from bot.rulebook.failure_rule import Kind
 
 _DIGITS = 9
+_NUMBER = re.compile(r"[\d.]+|=+")
 
 
 def uncounted(sightings: Sequence[Sighting], tests: Sequence[Finding]) -> int:
@@ -15,16 +17,26 @@ def uncounted(sightings: Sequence[Sighting], tests: Sequence[Finding]) -> int:
     errors = sum(s.kind in (Kind.ERROR, Kind.FOLLOW_ON) for s in sightings)
     found = {Kind.TEST: len(tests), Kind.ERROR: errors}
     totals: dict[tuple[Kind, str], int] = defaultdict(int)
+    previous: dict[tuple[Kind, str], Sighting] = {}
     for sighting in sightings:
         if sighting.rule and sighting.kind is Kind.COUNT:
             # A step can run a tool several times. A number that equals the sum so far is a grand
             # total, or the same summary printed again.
             key, number = (sighting.rule.counts, sighting.rule.id), _number(sighting)
-            totals[key] += 0 if number == totals[key] else number
+            if number != totals[key] or _is_another_run(sighting, previous.get(key)):
+                totals[key] += number
+            previous[key] = sighting
     return sum(
         max([0, *(total - found[kind] for (of, _), total in totals.items() if of is kind)])
         for kind in found
     )
+
+
+def _is_another_run(count: Sighting, previous: Sighting | None) -> bool:
+    """It has the words and the count of the summary before it, but another duration, say."""
+    if not previous or _number(count) != _number(previous) or count.text == previous.text:
+        return False
+    return _NUMBER.sub("", count.text) == _NUMBER.sub("", previous.text)
 
 
 def _number(count: Sighting) -> int:

@@ -13,6 +13,10 @@ class Finding:
     ended_step: bool = True
     signed_with: list[str] = field(default_factory=list)
     """For a guess, the other lines that its signature covers."""
+    weak: bool = False
+    """A guess with little to go on."""
+    stopped: bool = False
+    """It is the runner's word that it stopped the step."""
 
     @property
     def lead(self) -> Sighting:

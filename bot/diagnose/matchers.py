@@ -1,8 +1,8 @@
-"""A rulebook's patterns, compiled so that only those whose literals occur in a text are run."""
+"""A rulebook's patterns, compiled so that one pass over a text says which are worth running."""
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import Generic, TypeVar
+from typing import Any
 
 import re2
 
@@ -11,47 +11,85 @@ from bot.rulebook.failure_rule import FailureRule, Kind
 from bot.rulebook.flaky_rule import FlakyRule
 from bot.rulebook.line_pattern import OPTIONS, line_source
 
-Rule = TypeVar("Rule")
-
 _PRECEDENCE = {kind: index for index, kind in enumerate(Kind)}
+_SET_SIZE = 64
+"""A larger set makes fewer passes, but needs far more states, which are slow to build."""
+_SET_MEMORY = 8 * 1024 * 1024
 
 
-class Prefilter(Generic[Rule]):
-    def __init__(self, rules: Sequence[tuple[Rule, str]]) -> None:
-        self._rules = [rule for rule, _ in rules]
-        self._filter = re2.Filter()
-        for _, pattern in rules:
-            self._filter.Add(line_source(pattern), OPTIONS)
-        if rules:
+class PatternSet:
+    """Says which patterns match, by automata that run many at once. For trusted patterns only,
+    as a few awkward ones slow down all that share their automaton."""
+
+    def __init__(self, patterns: Sequence[str], size: int = _SET_SIZE) -> None:
+        options = re2.Options()
+        options.never_nl, options.log_errors, options.max_mem = True, False, _SET_MEMORY
+        self._sets: list[tuple[int, Any]] = []
+        for first in range(0, len(patterns), size):
+            together = re2.Set.SearchSet(options)
+            for pattern in patterns[first : first + size]:
+                together.Add(line_source(pattern))
+            together.Compile()
+            self._sets.append((first, together))
+
+    def matching(self, text: bytes) -> list[int]:
+        return [first + i for first, together in self._sets for i in together.Match(text) or ()]
+
+
+class _Prefilter:
+    """Says which patterns may match, by the literals that they need."""
+
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self._filter = re2.Filter() if patterns else None
+        if self._filter:
+            for pattern in patterns:
+                self._filter.Add(line_source(pattern), OPTIONS)
             self._filter.Compile()
 
-    def candidates(self, text: bytes) -> list[Rule]:
-        """In the order given."""
-        found = self._filter.Match(text, potential=True) if self._rules else None
-        return [self._rules[index] for index in sorted(found or ())]
+    def candidates(self, text: bytes) -> list[int]:
+        return (self._filter and self._filter.Match(text, potential=True)) or []
 
 
 class Matchers:
     def __init__(self, rulebook: Rulebook) -> None:
-        self._rulebook = rulebook
-        self.own_ids = rulebook.own_failure_ids
-        rules = sorted(rulebook.failure_rules, key=self._precedence)
-        self.failures = Prefilter[FailureRule]([(rule, rule.match) for rule in rules])
-
-    def _precedence(self, rule: FailureRule) -> tuple[bool, int, int]:
-        return rule.id not in self.own_ids, _PRECEDENCE[rule.kind], -rule.rank
-
-    @cached_property
-    def _flaky(self) -> Prefilter[FlakyRule]:
+        own = rulebook.own_failure_ids
+        self._own = [rule for rule in rulebook.failure_rules if rule.id in own]
+        self._builtin = [rule for rule in rulebook.failure_rules if rule.id not in own]
+        self._own_filter = _Prefilter([rule.match for rule in self._own])
+        self._builtin_set = _shared_set(tuple(rule.match for rule in self._builtin))
         # Dr. CI's format can name a job alone, which says nothing of any line.
-        rules = [rule for rule in self._rulebook.flaky_rules if not rule.matches("")]
-        return Prefilter([(rule, rule.patterns[0]) for rule in rules])
+        self._flaky = [rule for rule in rulebook.flaky_rules if rule.patterns]
+
+    def failure_rules(self, text: bytes) -> list[FailureRule]:
+        """Those that may match, in order of precedence."""
+        return [
+            *_by_precedence(self._own, self._own_filter.candidates(text)),
+            *_by_precedence(self._builtin, self._builtin_set.matching(text)),
+        ]
+
+    def flaky_rules(self, text: bytes) -> list[FlakyRule]:
+        """Those that may match, for any job and on any day."""
+        rules = (self._flaky[index] for index in self._flaky_filter.candidates(text))
+        return [rule for rule in rules if not rule.matches("")]
 
     def looks_flaky(self, text: str) -> bool:
-        """Whether a flaky rule names this text, for any job and on any day."""
-        return any(rule.matches(text) for rule in self._flaky.candidates(text.encode()))
+        return any(rule.matches(text) for rule in self.flaky_rules(text.encode()))
+
+    @cached_property
+    def _flaky_filter(self) -> _Prefilter:
+        return _Prefilter([rule.patterns[0] for rule in self._flaky])
 
 
 @lru_cache(maxsize=8)
 def matchers_for(rulebook: Rulebook) -> Matchers:
     return Matchers(rulebook)
+
+
+@lru_cache(maxsize=2)
+def _shared_set(patterns: tuple[str, ...]) -> PatternSet:
+    return PatternSet(patterns)
+
+
+def _by_precedence(rules: Sequence[FailureRule], indexes: list[int]) -> list[FailureRule]:
+    chosen = (rules[index] for index in sorted(indexes))
+    return sorted(chosen, key=lambda rule: (_PRECEDENCE[rule.kind], -rule.rank))

@@ -16,9 +16,9 @@ from bot.diagnose.sightings import read_step
 from bot.diagnose.steps import End, Step, outline
 from bot.diagnose.tail import Tail
 from bot.diagnose.text import publishable, shorten
+from bot.diagnose.timeout import as_hang
 from bot.model.failure import Checkout, Diagnosis, Failure
 from bot.rulebook.book import Rulebook
-from bot.rulebook.failure_rule import Kind
 
 LOG_LIMIT = 1024**3
 """Bytes. Of a longer log, only this much of the end is read."""
@@ -85,16 +85,23 @@ def _read(log: BinaryIO, step: Step, matchers: Matchers, baseline: BinaryIO | No
     tail = Tail(reading, matchers, also_in(baseline, reading.tail) if baseline else set())
     tests, retried = failed_and_retried(reading.sightings)
     failures = signed(Chooser(reading.sightings, tail, matchers).failures(tests, step.end))
-    reported = [test for test in (*tests, *retried) if test.lead.kind is Kind.TEST]
-    unread = max(reading.overflow, uncounted(every_sighting, reported))
+    unread = max(reading.overflow, uncounted(every_sighting, tests))
     passed = step.end is End.PASSED and not failures
+    name = None if passed else publishable(shorten(step.name), LINE_WIDTH) or None
+    last_lines = publishable("\n".join(tail.last_lines()), LINE_WIDTH)
+    last_test = publishable(reading.last_test or "", LINE_WIDTH) or None
     return _StepResult(
-        name=None if passed else publishable(shorten(step.name), LINE_WIDTH) or None,
-        failures=[describe(failure) for failure in failures[:FAILURE_LIMIT]],
+        name=name,
+        failures=[
+            as_hang(describe(failure), name, last_test, last_lines)
+            if failure.finding.stopped and step.end is End.TIMED_OUT
+            else describe(failure)
+            for failure in failures[:FAILURE_LIMIT]
+        ],
         retried=[describe(test) for test in signed(retried)[:FAILURE_LIMIT]],
         unread=0 if passed else unread + max(0, len(failures) - FAILURE_LIMIT),
-        tail=publishable("\n".join(tail.last_lines()), LINE_WIDTH),
-        last_test=publishable(reading.last_test or "", LINE_WIDTH) or None,
+        tail=last_lines,
+        last_test=last_test,
     )
 
 

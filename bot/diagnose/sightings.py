@@ -1,17 +1,18 @@
 """The second pass: runs the failure rules over one step, and keeps a bounded record of it."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from bot.diagnose.chunks import read_chunks
-from bot.diagnose.clean import ERROR_MARK, as_shown, without_prefixes
+from bot.diagnose.clean import ERROR_MARK, as_shown, has_red, is_marked, without_prefixes
 from bot.diagnose.matchers import Matchers
 from bot.diagnose.steps import Step
 from bot.diagnose.text import RAW_LIMIT, shorten
-from bot.rulebook.failure_match import RuleMatch, lines_back, lines_on, matching_lines, read_match
+from bot.rulebook.failure_match import RuleMatch, lines_back, lines_on, read_match
 from bot.rulebook.failure_rule import FailureRule, Kind
+from bot.rulebook.line_pattern import matching_lines
 
 SIGHTING_LIMIT = 2000
 """Lines of one kind that are kept for a step."""
@@ -65,6 +66,13 @@ class StepReading:
     tail: list[bytes]
     marked: set[int]
     """The tail's lines that the runner marked as errors."""
+    red: set[int]
+
+
+@dataclass(frozen=True, slots=True)
+class _Chunk:
+    raw: bytes
+    cleaned: bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,11 +88,11 @@ class _Window:
 
 def read_step(log: BinaryIO, step: Step, matchers: Matchers) -> StepReading:
     kept: dict[Kind, deque[Sighting]] = defaultdict(lambda: deque(maxlen=SIGHTING_LIMIT))
-    shown: deque[bytes] = deque(maxlen=2)
+    last_chunks: deque[_Chunk] = deque(maxlen=2)
     overflow = 0
     started: tuple[_Window, list[FailureRule]] | None = None
-    for window in _windows(log, step, shown):
-        rules = matchers.failures.candidates(window.text[window.start : window.stop])
+    for window in _windows(log, step, last_chunks):
+        rules = matchers.failure_rules(window.text[window.start : window.stop])
         starts = [rule for rule in rules if rule.kind is Kind.STARTED and _occurs(rule, window)]
         started = (window, starts) if starts else started
         if not window.near_end and not any(
@@ -96,25 +104,35 @@ def read_step(log: BinaryIO, step: Step, matchers: Matchers) -> StepReading:
                 overflow += 1
             else:
                 kept[rule.kind].append(_sighting(rule, match, window.text, line))
-    tail = b"".join(chunk[1:] for chunk in shown).split(b"\n")[:-1][-TAIL_LINES:]
+    raw = b"".join(chunk.raw for chunk in last_chunks)
+    tail = _last_lines(b"".join(chunk.cleaned for chunk in last_chunks))
     tail_start = step.stop.line - len(tail)
     return StepReading(
         sightings=sorted((s for of_kind in kept.values() for s in of_kind), key=lambda s: s.line),
         overflow=overflow,
         last_test=_last_test(*started) if started else None,
         tail_start=tail_start,
-        tail=without_prefixes(b"\n".join([b"", *tail, b""])).split(b"\n")[1:-1],
-        marked={n for n, line in enumerate(tail, tail_start) if line.startswith(ERROR_MARK)},
+        tail=tail,
+        marked=_numbers(raw, tail_start, ERROR_MARK, is_marked),
+        red=_numbers(raw, tail_start, b"\x1b[", has_red),
     )
 
 
-def _windows(log: BinaryIO, step: Step, shown: deque[bytes]) -> Iterator[_Window]:
-    """Leaves the last chunks in `shown`."""
+def _last_lines(text: bytes) -> list[bytes]:
+    return text.rsplit(b"\n", TAIL_LINES + 1)[-TAIL_LINES - 1 : -1]
+
+
+def _numbers(raw: bytes, first: int, hint: bytes, holds: Callable[[bytes], bool]) -> set[int]:
+    lines = _last_lines(raw) if hint in raw else []
+    return {number for number, line in enumerate(lines, first) if hint in line and holds(line)}
+
+
+def _windows(log: BinaryIO, step: Step, last_chunks: deque[_Chunk]) -> Iterator[_Window]:
     # The step's script is no output, but a rule's `before` may ask what the command was.
     before, current, first_line, near_end = step.script + b"\n", b"", 0, False
     for chunk in read_chunks(log, step.start, step.stop.offset):
-        shown.append(as_shown(chunk.text))
-        following = without_prefixes(shown[-1])[1:]
+        following = without_prefixes(as_shown(chunk.text))[1:]
+        last_chunks.append(_Chunk(chunk.text[1:], following))
         if current:
             after = following[: following.rfind(b"\n", 0, _CONTEXT_BYTES) + 1]
             yield _window(before, current, after, first_line, near_end)
@@ -131,7 +149,7 @@ def _window(before: bytes, text: bytes, after: bytes, first_line: int, near_end:
 
 
 def _occurs(rule: FailureRule, window: _Window) -> bool:
-    return any(matching_lines(rule, window.text, window.start, window.stop))
+    return any(matching_lines(rule.match, window.text, window.start, window.stop))
 
 
 def _matches(
@@ -143,7 +161,7 @@ def _matches(
     for rule in rules:
         if rule.kind is Kind.STARTED:
             continue
-        for found in matching_lines(rule, text, window.start, window.stop):
+        for found in matching_lines(rule.match, text, window.start, window.stop):
             start = text.rfind(b"\n", 0, found.start()) + 1
             if start not in winners and (match := read_match(rule, text, found)):
                 winners[start] = rule, match
@@ -192,7 +210,7 @@ def _excerpt(match: RuleMatch, text: bytes) -> str:
 def _last_test(window: _Window, rules: list[FailureRule]) -> str | None:
     starts = []
     for rule in rules:
-        *_, found = matching_lines(rule, window.text, window.start, window.stop)
+        *_, found = matching_lines(rule.match, window.text, window.start, window.stop)
         if match := read_match(rule, window.text, found):
             starts.append((match.start, _sighting(rule, match, window.text, 0).test))
     return max(starts)[1] if starts else None

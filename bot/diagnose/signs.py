@@ -3,26 +3,29 @@
 A line scores its strongest claim, plus every modifier that fits.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Flag, auto
-from functools import cache
-from typing import Any
+from functools import cache, lru_cache
 
-import re2
+from bot.diagnose.matchers import PatternSet
+from bot.rulebook.line_pattern import matching_lines
 
 SUBSTANTIAL = 3.0
 """From this score a line says what went wrong, and not merely that something did."""
+PLAUSIBLE = 4.5
 STRONG = 6.0
 
 _WIDTH = 600
+_SET_SIZE = 6
 
 
 class Trait(Flag):
     NONE = 0
     ASIDE = auto()
     """It comments on a failure, and is no sign that the step went on to other work."""
-    FRAME = auto()
-    """A stack frame or decoration, which does not count as distance either."""
+    HEADING = auto()
+    """It announces failures, so the next line names one."""
     CONSEQUENCE = auto()
     """What tools say after an outage: that they could not get something."""
     LASTING = auto()
@@ -35,101 +38,287 @@ class Signs:
     traits: Trait
 
 
-_NO, _ASIDE, _LASTING = Trait.NONE, Trait.ASIDE, Trait.LASTING
-_FRAME = Trait.FRAME | Trait.ASIDE
+@dataclass(frozen=True, slots=True)
+class _Sign:
+    weight: float
+    traits: Trait
+    pattern: str
+
+
+def _sign(weight: float, *forms: str, traits: Trait = Trait.NONE) -> _Sign:
+    return _Sign(weight, traits, "|".join(f"(?:{form})" for form in forms))
+
 
 # What loggers put before a message: times, levels and names in brackets.
 _LEAD = r"^\W{0,4}(?:(?:\[[^\]]*\]|\d[\d:.,/TZ+-]{5,}|[\w./-]+(?:\[\d+\])?:)\s*){0,3}"
-_PLACE = r"\S*[\w)\]]\.[A-Za-z]\w*(?::\d+|\(\d+[,:)]|:\[\d+|\"?,? (?:on )?line \d+)"
+_LOCATED = r"[\w)\]]\.[A-Za-z]\w*(?::\d+|\(\d+[,:)]|:\[\d+|\"?,? (?:on )?line \d+)"
+_PLACE = rf"\S*{_LOCATED}"
 _WORD = r"(?:^|[\s(\[<'\"`*:=])"
 _END = r"(?:$|[\s)\]>'\"`*:!,;]|\.(?:\s|$))"
 
-_CLAIMS = (
-    # A test's verdict, as frameworks in many languages print it.
-    (7.0, _LASTING, r"^\s*(?:not ok\b|#\s+Failed test|[✗✘✖✕×⨯❌]\s*\S|\[-\] \S|\[?FAIL(?:ED)?\]? +\S)"),
-    (7.0, _LASTING, r"^\W*(?:FAIL(?:ED|URE)?|Fail(?:ed|ure))(?::|\]| in | \[| -)\s*\S|\[ *FAIL\w* *\]"),
-    (7.0, _LASTING, r"\*\*\* ?(?:FAILED|Failed)|(?i:\btest (?:case )?\S.* failed)|Test Failed|Error During Test"),
-    (6.0, _LASTING, r"\S(?: |\.{3})(?:FAILED|FAIL|Failed|ERROR)!?(?: \(.*\)| \[.*\])?$"),
-    (6.0, _LASTING, r"^\W*\d+[.)] (?:Failure|Error|test |[\w\\]+::\w)|^\W*(?:Failure|Error) \(.*\)"),
-    (4.0, _NO, r"^\s*\d+\) \S"),
-    # A place in a source file, and what is wrong there.
-    (7.5, _LASTING, rf"{_PLACE}\S*\s+(?:- )?(?i:(?:fatal |syntax |parse )?(?:error|fatal|failure))\b"),
-    (7.0, _LASTING, rf"(?i:\b(?:error|fatal)\b).* (?:in|at) {_PLACE}|^\W*(?i:e|error)\W+{_PLACE}"),
-    (5.5, _LASTING, rf"^\W*{_PLACE}\S*\s+\S+ \S|^\s*\d+:\d+:?\s+(?i:error)\s|^\s*\d+ \| ERROR"),
-    # A message that calls itself an error.
-    (6.5, _NO, rf"{_LEAD}(?i:(?:\w+ )?(?:error|fatal|panic|critical))(?:\[\w+\]| [A-Z]*\d+)?\s?[:!\]]+\s*\S"),
-    (6.0, _NO, rf"{_LEAD}(?:ERROR|FATAL|ERR!?|SEVERE|error|Error in|E:|!) +\S+ \S|level=(?:error|fatal)"),
-    (6.5, _NO, r"\w(?:Error|Exception|Failure|Fault)\b(?: \[\w+\])?[:)\]] +\S|\(\w[\w:]*(?:Error|Exception)\)$"),
-    (5.5, _NO, r"^\W*(?:[\w$]+(?:\.|::|\\))+\w*(?:Error|Exception)\b|(?i:(?:uncaught|unhandled) \w+)|Exception in "),
-    (6.5, _NO, r"(?i)segmentation fault|core dumped|out of memory|stack overflow|\bpanicked\b|\bSIG(?:SEGV|ABRT|BUS|ILL)\b"),
-    (5.5, _LASTING, r"(?i)\bexpected\b.*\b(?:but|got|actual|received|found|to (?:be|eq|have|match))|\bassert(?:ion)?\b.*\bfail|\bgot\b.*\bwant|^\s*(?:expected|actual|but got)\s*:"),
-    (3.5, _NO, rf"(?i){_WORD}(?:errors?|fail(?:ed|s|ures?|ing)?|fatal|exception|abort(?:ed|ing)?|crash(?:ed)?|problems?|issues? found|found \d+ issues?){_END}"),
-    (3.5, _LASTING, r"^diff (?:--git|-\w+) |^Diff in |^\s*\S+ +\| +\d+ [+-]+$|^\s*modified: +\S|^ ?M \S+$|^Files .* differ$|(?i:^\W*would \w+ \S)"),
-    (2.0, _NO, r"(?i)\bwarn(?:ing)?\b"),
-)  # fmt: skip
+# A test's result, as frameworks in many languages print it.
+_VERDICT = _sign(
+    7.0,
+    r"^\s*(?:not ok\b|#\s+Failed test|[✗✘✖✕⨯❌]\s*\S|× \S|\[-\] \S|\[?FAIL(?:ED)?\]? +\S)",
+    r"^\W*(?:FAIL(?:ED|URE)?|Fail(?:ed|ure))(?::|\]| in | \[| -)\s*\S|\[ *FAIL\w* *\]",
+    r"\*\*\* ?(?:FAILED|Failed)|Test Failed|Error During Test|<<< (?:FAILURE|ERROR)",
+    r"\S(?:[ \t]+|\.{3,})(?:FAILED|FAIL)!?(?: \(.*\)| \[.*\])?$|\.\.\. ?(?:Failed|ERROR)$",
+    traits=Trait.LASTING,
+)
 
-_COMPLAINT = (
+_CLAIMS = (
+    _VERDICT,
+    _sign(
+        6.0,
+        r"(?i)\b(?:test|spec|scenario|check)(?: case)? \S.* failed",
+        r"\S (?:Failed|ERROR)!?(?: \(.*\)| \[.*\])?$|\.\.\. ?failed$",
+        r"^\W*\d+[.)] (?:Fail(?:ure|ed)|Error|test |[\w\\]+::\w)|^\W*(?:Failure|Error) \(.*\)",
+        traits=Trait.LASTING,
+    ),
+    _sign(4.0, r"^\s*\d+\) \S"),
+    _sign(6.0, r"\.\.\. WARNING$"),  # Less the modifier, it is just substantial.
+    # A place in a source file, and what is wrong there.
+    _sign(
+        7.5,
+        rf"{_LOCATED}\S*\s+(?:- )?(?i:(?:fatal |syntax |parse )?(?:error|fatal|failure))\b",
+        traits=Trait.LASTING,
+    ),
+    _sign(
+        7.0,
+        rf"(?i:\b(?:error|fatal)\b).* (?:in|at) {_PLACE}|^\W*(?i:e|error)\W+{_PLACE}",
+        traits=Trait.LASTING,
+    ),
+    _sign(
+        5.5,
+        rf"^\W*{_PLACE}\S*\s+\S+ \S|^\s*\d+:\d+[\d:-]*\s+(?i:error|warning)\s|^\s*\d+ \| ERROR",
+        traits=Trait.LASTING,
+    ),
+    # A message that calls itself an error.
+    _sign(
+        6.5,
+        rf"{_LEAD}(?i:(?:\w+ )?(?:error|fatal|panic|critical))(?:\[\w+\]| [A-Z]*\d+)?"
+        r"\s?[:!\]]+\s*\S",
+        r"^\s*(?:\[!\]|E\d{2,4}:) \S",
+    ),
+    _sign(
+        6.0,
+        rf"{_LEAD}(?:ERROR|FATAL|ERR!?|SEVERE|error|Error in|E:|!) +\S+ \S",
+        r"level=(?:error|fatal)",
+    ),
+    _sign(
+        6.5,
+        r"\w(?:Error|Exception|Failure|Fault)\b(?: \[\w+\])?[:)\]] +\S",
+        r"\(\w[\w:]*(?:Error|Exception)\)$",
+        r"(?i)segmentation fault|core dumped|out of memory|stack overflow|\bpanicked\b",
+        r"\bSIG(?:SEGV|ABRT|BUS|ILL)\b",
+    ),
+    _sign(
+        5.5,
+        r"^\W*(?:[\w$]+(?:\.|::|\\))+\w*(?:Error|Exception)\b|Exception in ",
+        r"(?i)(?:uncaught|unhandled) \w+|\w failed(?::| with| because| due to) \w",
+        # A link checker's finding.
+        r"\b[45]\d\d\)?\s+https?://|https?://\S+\W+(?i:status\W+)?[45]\d\d\b",
+    ),
+    _sign(
+        5.5,
+        r"(?i)\bexpected\b.*\b(?:but|got|actual|received|found|to (?:be|eq|have|match))",
+        r"(?i)\bassert(?:ion)?\b.*\bfail|\bfailed asserting|\bgot\b.*\bwant",
+        r"(?i)^\W*(?:expected|actual|but got)\s*:",
+        traits=Trait.LASTING,
+    ),
+    _sign(
+        3.5,
+        rf"(?i){_WORD}(?:errors?|fail(?:ed|s|ures?|ing)?|fatal|exception|abort(?:ed|ing)?"
+        rf"|crash(?:ed)?|problems?|issues? found|found \d+ issues?){_END}",
+    ),
+    # What a check for changed or unformatted files prints.
+    _sign(
+        3.5,
+        r"^diff (?:--git|-\w+) |^Diff in |^\s*\S+ +\| +\d+ [+-]+$|^\s*modified: +\S|^ ?M \S+$",
+        r"^Files .* differ$|(?i:^\W*would \w+ \S)",
+        traits=Trait.LASTING,
+    ),
+    _sign(2.0, r"(?i)\bwarn(?:ing)?\b"),
+)
+
+_COMPLAINT = _sign(
+    4.5,
     r"(?i)\b(?:not found|no such|denied|refused|forbidden|unauthori[sz]ed|timed out|can(?:no|')t"
     r"|could(?: not|n't)|unable to|failed to|(?:does|did|do|is|are|was|were|has|have)(?: not|n't)"
-    r"|not (?:a |an |be |in |been )?(?:valid|defined|supported|allowed|permitted|available|installed"
-    r"|recognized|accessible|formatted|set|match|met|up.to.date|possible)|must (?:be|have|not|\w+ a)"
-    r"|no \w+(?: \w+){0,3} (?:found|available|specified|provided|matching)|already exists|out.of.(?:date|sync|bounds|range)"
-    r"|exceed(?:s|ed)|too (?:many|long|large|low|old|few)|(?:less|lower) than|is required|requires)\b"
-    rf"|{_WORD}(?:undefined|undeclared|unresolved|unknown|unexpected(?:ly)?|unsupported|unrecogni[sz]ed|unused"
-    r"|unhealthy|unmet|uncommitted|invalid|illegal|incorrect|incompatible|insufficient|missing|wrong|broken|bad|malformed"
-    rf"|mismatch(?:ed)?|conflicts?|violations?|vulnerable|duplicate|rejected|corrupt(?:ed)?|differs?|outdated){_END}"
-)  # fmt: skip
-_COMPLAINT_ALONE, _COMPLAINT_BESIDE_CLAIM = 4.5, 0.7
+    r"|not (?:a |an |be |in |been )?(?:valid|defined|supported|allowed|permitted|available"
+    r"|installed|recognized|accessible|formatted|sorted|set|match|met|up.to.date|possible)"
+    r"|(?:must|should|needs? to) (?:be|have|not|\w+ an?)|is required|requires|already exists"
+    r"|no \w+(?: \w+){0,3} (?:found|available|specified|provided|matching)"
+    r"|out.of.(?:date|sync|bounds|range)|exceed(?:s|ed)|too (?:many|long|large|low|old|few)"
+    r"|(?:less|lower) than|below (?:the )?(?:expected|minimum|threshold))\b",
+    rf"(?i){_WORD}(?:undefined|undeclared|unresolved|unknown|unexpected(?:ly)?|unsupported"
+    r"|unrecogni[sz]ed|unused|unhealthy|unmet|uncommitted|invalid|illegal|incorrect|incompatible"
+    r"|insufficient|missing|wrong|broken|bad|malformed|mismatch(?:ed)?|conflicts?|violations?"
+    rf"|vulnerable|duplicate|rejected|corrupt(?:ed)?|differs?|outdated){_END}",
+)
+_COMPLAINT_BESIDE_CLAIM = 0.7
 
 _MODIFIERS = (
     # Tests that pass, and counts of nothing, use the words of failure too.
-    (-9.0, _NO, r"^\W*(?:[✓✔√✅]|(?:ok|OK|PASS(?:ED)?|SKIP(?:PED)?|XFAIL|RUN)\b)|(?:\.\.\.| )(?:ok|OK|PASSED|Passed|SKIPPED|Skipped|skipped|ignored|SUCCESS|yes|no)(?: +[(\[].*[)\]])?$| passed \("),
-    (-5.0, _NO, r"(?i)\b(?:0|no|without) (?:errors?|fail(?:ed|ures?)|issues|problems)\b|\b(?:errors?|fail(?:ed|ures?))\s?[:=] *0\b"),
-    (-3.0, _NO, r"(?i)\b(?:ignor(?:ed|ing)|skipping|falling back|retry(?:ing)?|deprecat\w+|non-fatal|continuing|optional|expected (?:error|fail\w*))\b"),
-    (-2.5, _NO, rf"{_LEAD}(?i:warn(?:ing)?|W)\b|(?i:[\s:]warning(?: \w+)?:)|\wWarning: |\bWARN(?:ING)?\b"),
-    (-2.0, _NO, r"\b(?:DEBUG|TRACE|INFO|NOTICE)\b|(?i:level=(?:info|debug)|^\W*(?:debug|info|notice)\W)"),
+    _sign(
+        -9.0,
+        r"^\W*(?:[✓✔√✅]|\[\+\]|(?:ok|OK|PASS(?:ED)?|SKIP(?:PED)?|XFAIL|RUN)\b)| passed \(",
+        r"(?:\.\.\.| |\))(?:ok|OK|PASSED|Passed|SKIPPED|Skipped|skipped|ignored|SUCCESS|yes|no)"
+        r"(?: +[(\[].*[)\]])?$",
+        r" # (?:TODO|SKIP|skip)\b",
+    ),
+    _sign(
+        -5.0,
+        r"(?i)\b(?:0|no|without) (?:errors|fail(?:ed|ures?)|issues|problems)\b",
+        r"(?i)\b(?:errors?|fail(?:ed|ures?))\s?[:=] *0\b",
+    ),
+    _sign(
+        -3.0,
+        r"(?i)\b(?:ignor(?:ed|ing)|skipping|falling back|retry(?:ing)?|deprecat\w+|non-fatal"
+        r"|continuing|optional|expected (?:error|fail\w*))\b",
+    ),
+    _sign(
+        -2.5,
+        rf"{_LEAD}(?i:warn(?:ing)?|W)\b|(?i:[\s:]warning(?: \w+)?(?::|  ))",
+        r"\wWarning: |\bWARN(?:ING)?\b",
+    ),
+    _sign(
+        -2.0,
+        r"\b(?:DEBUG|TRACE|INFO|NOTICE)\b|(?i:level=(?:info|debug)|^\W*(?:debug|info|notice)\W)",
+    ),
     # Commands, source code and data.
-    (-5.0, _NO, r"^(?:\++|\$|>) [\w./\['-]+(?: |=|$)|^(?:##)?\[(?:command|debug|group)\]| -W(?:no-)?error\b|^(?:Step \d+/\d+ :|#\d+ \[)"),
-    (-3.0, _NO, r"^\s*(?:>? ?\d+ *[|│:] |(?:raise|throw|return|if|def|import|from|var|let|const|echo|try|catch|except)\b[ (:])|[{;]$|^\s*\"[\w-]+\": |^[+-](?:\s\s|\t|\w)"),
-    (-2.5, _NO, r"(?i)^\W*(?:download|compil|install|build|fetch|check|runn|creat|copy|remov|generat|unpack|extract|collect|resolv|start|load|us|clon|link|sett|upload|test|process|prepar|read|writ|updat|look|clean)(?:ing|ed)\b|^\W*(?:done|finished|success\w*)\b|^(?:Get|Hit|Ign):\d|^\[ *\d+(?:%|/\d+)\]|\d%|\.\.\.$"),
-    (-1.0, _NO, r"^.{400}"),
+    _sign(
+        -5.0,
+        r"^(?:\++|\$) [\w./\['-]+(?: |=|$)|^> [a-z@.][\w./@-]+(?: |=|$)| -W(?:no-)?error\b",
+        r"^(?:##)?\[(?:command|debug|group)\]|^(?:Step \d+/\d+ :|#\d+ \[)",
+    ),
+    _sign(
+        -3.0,
+        r"^\s*(?:raise|throw|return|if|def|import|from|var|let|const|echo|try|catch|except)[ (:]",
+        r"^\s*>? ?\d+ *[|│:] |[{;]$|^\s*\"[\w-]+\": |^[+-](?:\s\s|\t|\w)|^\s*</?[a-z]+[ >]",
+        r"^\s+[a-z]\w*: (?:undefined|null|true|false|-?\d+),?$",
+    ),
+    # Progress.
+    _sign(
+        -2.5,
+        r"(?i)^\W*(?:download|compil|install|build|fetch|check|runn|creat|copy|remov|generat"
+        r"|unpack|extract|collect|resolv|start|load|us|clon|link|sett|upload|test|process|prepar"
+        r"|read|writ|updat|look|clean)(?:ing|ed)\b",
+        r"(?i)^\W*(?:done|finished|wrote|success\w*)\b|\b(?:completed|done)\W*$",
+        r"^(?:Get|Hit|Ign):\d|^\[ *\d+(?:%|/\d+)\]|^\W*\d+%|\.\.\.$",
+    ),
+    _sign(-1.0, r"^.{400}"),
     # Stack frames and decoration.
-    (-6.0, _FRAME, r"^\W*(?:at \S+.*(?:\)|:\d+)$|at \S+$|from \S+:\d+|File \".*\", line \d|#\d+ +(?:0x|/|\[|\{)|\d+: +(?:0x|[\w<]+::)|\.\.\. \d+ more|Traceback \(most|(?i:(?:stack ?|back)trace:?$))|^\s*(?:# )?\S+:\d+(?::in [`'].*'| \+0x\w+|:\d+)?$"),
-    (-9.0, _FRAME, r"^[^\pL\pN]*$|^##\[end|^travis_(?:fold|time):|^section_(?:start|end):|^\[Pipeline\]"),
-    # Advice, and remarks that something above failed.
-    (-3.5, _ASIDE, r"(?i)^\W*(?:hint|help|note|tip|see|try|please|make sure|consider|to (?:see|learn|fix|get|view|resolve)|for (?:more|further)|if (?:you|this)|you (?:can|may|might)|(?:re-?)?run (?:with|again|[`'\"])|more (?:info|details)|learn more)\b|for (?:more )?(?:details|information|help)|\blog (?:of this run|file)\b|(?:see|check) (?:the )?(?:logs?|output|above)|(?:report|logs?) (?:is |are |can be )?(?:at|found|written|available)"),
-    (-4.5, _ASIDE, r"(?i)\bexit(?:ed|ing)?(?: with)?(?: (?:a )?(?:non-?zero|error|exit|return))*[ -]?(?:code|status|value)?[:= (]+-?\d|non-?zero (?:exit|code|status|return)|(?:return|error) ?code[:= ]+\d{1,3}\W*$|\b(?:errors?|failures?) (?:above|occurred\W*$)|\b(?:previous|above) errors?|^\W*(?:\w+\W+){0,2}(?:build|command|compilation|job|task|step|script|process|tests?|run|checks?|execution)(?: has| have)? (?:failed|failure|aborted|halted|terminated|stopped|completed unsuccessfully)(?:\W*$| (?:in|after) \d| with (?:errors|an exception))|^\W*(?:error|fail(?:ed|ures?)?|abort(?:ed|ing)|exiting)\W*$"),
-    (-2.5, _ASIDE, r"(?i)\b\d+ (?:\w+ )?(?:passed|passing|tests?|examples?|specs?|assertions)\b.*\b(?:fail|error)|\b(?:fail\w*|errors?)\W+\d+\W+(?:pass|skip|error|warn|total)|^\W*(?:\w+\W+){0,2}\d+ (?:\w+ )?(?:fail(?:ed|ures?|ing)|errors?|problems?)\b"),
-    (0.0, _ASIDE, r"(?i)^\W*(?:(?:total|elapsed|real|user|sys|took|duration|time|finished (?:at|in)|done in)\b.{0,12}\d|elapsed:)"),
-    (0.0, Trait.CONSEQUENCE, r"(?i)\b(?:(?:failed|unable) to|could(?: not|n't)|cannot|error (?:while )?) ?(?:download|fetch|get|retriev|pull|clon|connect|resolv|install|transfer|upload|reach|update|lock)|\b(?:download|fetch|pull|clone|installation|upload|request) (?:has )?failed|\bnot installed\b|giving up|\bretr(?:y|ies|ying)\b"),
-    (0.0, _LASTING, r"(?i)\b40[134]\b|denied|unauthori[sz]ed|forbidden|checksum|certificate|conflict"),
-)  # fmt: skip
+    _sign(
+        -6.0,
+        r"^\W*(?:at \S+.*(?:\)|:\d+)$|at \S+$|from \S+:\d+|File \".*\", line \d|\.\.\. \d+ more)",
+        r"^\W*(?:#\d+ +(?:0x|/|\[|\{)|\d+: +(?:0x|[\w<]+::)|Traceback \(most)",
+        r"(?i)^\W*(?:stack ?|back)trace:?$|^\s*(?:# )?\S+:\d+(?::in [`'].*'| \+0x\w+|:\d+)?$",
+        r"^\S+:\d+: in \S+$",
+        traits=Trait.ASIDE,
+    ),
+    _sign(
+        -9.0,
+        r"^[^0-9A-Za-z\x{c0}-\x{1fff}\x{3040}-\x{d7ff}]*$|^##\[end|^\[Pipeline\]",
+        traits=Trait.ASIDE,
+    ),
+    _sign(
+        -2.0,
+        r"(?i)^\W*(?:\d+\) )?(?:what went wrong|failures?|errors?|issues|tests in error"
+        r"|(?:failed|failing|errored) (?:tests?|examples|scenarios|steps|specs)|testing failed"
+        r"|the following [\w ]*fail\w*|warning, treated as error)(?: ?:\W*| [=*-]{3,})$",
+        traits=Trait.HEADING | Trait.ASIDE,
+    ),
+    # Advice.
+    _sign(
+        -3.5,
+        r"(?i)^(?:\W*(?:error|npm \w+))?\W*(?:hint|help|note|tip|see|try|please|make sure|consider"
+        r"|to (?:see|learn|fix|get|view|resolve|accept|address)|for (?:more|further)"
+        r"|if (?:you|this)|you (?:can|may|might)|(?:re-?)?run (?:with|again|[`'\"]|\w+ using)"
+        r"|more (?:info|details)|learn more|get more help|check the details|after correcting)\b",
+        r"(?i)for (?:more )?(?:details|information|help)|\blog (?:of this run|file)\b",
+        r"(?i)(?:see|check) (?:the )?(?:logs?|output|above)",
+        r"(?i)(?:report|logs?) (?:is |are |can be )?(?:at|found|written|available)",
+        traits=Trait.ASIDE,
+    ),
+    # Remarks that something above failed.
+    _sign(
+        -4.5,
+        r"(?i)\bexit(?:ed|ing)?(?: with)?(?: (?:a )?(?:non-?zero|error|exit|return))*[ -]?"
+        r"(?:code|status|value)?[:= (]+-?\d|non-?zero (?:exit|code|status|return)",
+        r"(?i)(?:(?:return|error|with) ?code[:= ]+|\] error )\d{1,3}\W*$",
+        r"(?i)\b(?:errors?|failures?) (?:above|occurred\W*$)|\b(?:previous|above) errors?",
+        r"(?i)\b(?:one or more|some) (?:\w+ )?(?:errors|failures|failed)\b",
+        r"(?i)\berror (?:executing|running) \w+\W*$|there (?:are|were) (?:test failures|failing)",
+        traits=Trait.ASIDE,
+    ),
+    _sign(
+        -4.5,
+        r"(?i)^\W*(?:\w+\W+){0,2}(?:build|command|compilation|job|task|step|script|process|tests?"
+        r"|run|checks?|execution)(?: has| have)? (?:failed|failure|aborted|halted|terminated"
+        r"|stopped|completed unsuccessfully|did not complete)(?:\W*$|:? (?:in \d|after \d|http"
+        r"|successfully|with (?:errors|an exception)))",
+        r"(?i)^\W*(?:(?:\w+ )?(?:result|status)\W+)?"
+        r"(?:error|fail(?:ed|ures?)?|abort(?:ed|ing)|exiting)\W*$",
+        traits=Trait.ASIDE,
+    ),
+    # Totals.
+    _sign(
+        -2.5,
+        r"(?i)\b\d+ (?:\w+ )?(?:passed|passing|tests?|examples?|specs?|assertions)\b"
+        r".*\b(?:fail|error)",
+        r"(?i)\b(?:fail\w*|errors?)\W+\d+\W+(?:pass|skip|error|warn|total|$)",
+        r"(?i)^\W*(?:\w+\W+){0,2}\d+ (?:\w+ )?(?:fail(?:ed|ures?|ing)|errors?|problems?)\b",
+        traits=Trait.ASIDE,
+    ),
+    _sign(
+        0.0,
+        r"(?i)^\W*(?:total|elapsed|real|user|sys|took|duration|time|finished (?:at|in)|done in)\b"
+        r".{0,12}\d|^\W*elapsed:",
+        traits=Trait.ASIDE,
+    ),
+    _sign(
+        0.0,
+        r"(?i)\b(?:(?:failed|unable) to|could(?: not|n't)|cannot|error (?:while )?) ?(?:download"
+        r"|fetch|get|retriev|pull|clon|connect|resolv|install|transfer|upload|reach|update|lock)",
+        r"(?i)\b(?:download|fetch|pull|clone|installation|upload|request) (?:has )?failed",
+        r"(?i)\bnot installed\b|giving up|\bretr(?:y|ies|ying)\b",
+        traits=Trait.CONSEQUENCE,
+    ),
+    _sign(
+        0.0,
+        r"(?i)\b40[134]\b|denied|unauthori[sz]ed|forbidden|checksum|certificate|conflict",
+        traits=Trait.LASTING,
+    ),
+)
 
-_SIGNS = (*_CLAIMS, (0.0, _NO, _COMPLAINT), *_MODIFIERS)
+_SIGNS = (*_CLAIMS, _COMPLAINT, *_MODIFIERS)
 
 
-def signs_of(line: str) -> Signs:
-    claim, change, complains, traits = 0.0, 0.0, False, Trait.NONE
-    for index in _patterns().Match(line[:_WIDTH].encode()) or ():
-        weight, trait, _ = _SIGNS[index]
-        traits |= trait
-        if index < len(_CLAIMS):
-            claim = max(claim, weight)
-        elif index == len(_CLAIMS):
-            complains = True
+def signs_of(line: bytes) -> Signs:
+    return _signs(tuple(_patterns().matching(line[:_WIDTH])))
+
+
+def verdict_offsets(text: bytes) -> Iterator[int]:
+    """An offset in each line that reads like a failed test's result."""
+    return (found.start() for found in matching_lines(_VERDICT.pattern, text, 0, len(text)))
+
+
+@lru_cache(maxsize=4096)
+def _signs(indexes: tuple[int, ...]) -> Signs:
+    claim, change, traits = 0.0, 0.0, Trait.NONE
+    for index in sorted(indexes):
+        sign = _SIGNS[index]
+        traits |= sign.traits
+        if sign is _COMPLAINT:
+            claim = max(claim + _COMPLAINT_BESIDE_CLAIM, sign.weight)
+        elif index < len(_CLAIMS):
+            claim = max(claim, sign.weight)
         else:
-            change += weight
-    if complains:
-        claim = max(claim + _COMPLAINT_BESIDE_CLAIM, _COMPLAINT_ALONE)
+            change += sign.weight
     return Signs(claim + change, traits)
 
 
 @cache
-def _patterns() -> Any:
-    options = re2.Options()
-    options.max_mem = 32 * 1024 * 1024
-    patterns = re2.Set.SearchSet(options)
-    for _, _, pattern in _SIGNS:
-        patterns.Add(pattern)
-    patterns.Compile()
-    return patterns
+def _patterns() -> PatternSet:
+    return PatternSet([sign.pattern for sign in _SIGNS], _SET_SIZE)

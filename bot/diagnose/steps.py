@@ -9,21 +9,21 @@ from typing import BinaryIO
 
 from bot.diagnose.chunks import CHUNK_SIZE, Chunk, Position, read_chunks
 from bot.diagnose.clean import JOB_AND_STEP, TIMESTAMP, as_shown
+from bot.diagnose.other_ci import Mark, marks_in
 
 STEP_LIMIT = 10
 """Failed steps that are read."""
 _LINES_AFTER_FATAL_ERROR = 15
+_LINES_AFTER_SUCCESS = 5
+_NAME_LIMIT = 2000
 
 _ACTIONS_MARK = re.compile(rb"##\[(?:group\]Run |endgroup\]|error\]|section\]Starting: )")
 _CLEAN_UP = re.compile(rb" (?:Post job cleanup\.|Cleaning up orphan processes)\r?\n")
 _BEFORE_MARK = re.compile(rb"(?:%b)?(?:\xef\xbb\xbf)?(?:%b ?)?" % (JOB_AND_STEP, TIMESTAMP))
-_TRAVIS_START = re.compile(rb"travis_time:start:\w+\s*(?:\x1b\[0K)?\$ ")
-_TRAVIS_END = re.compile(rb'" (?:exited with (\d+)\.|failed and exited with \d+ during )')
-_GITLAB_CLEAN_UP = re.compile(rb"section_start:\d+:(?:after_script|upload_artifacts|cleanup_file)")
 _EXITED = re.compile(
     rb"##\[error\](?:Process completed with exit code|\S+ exited with code"
     rb"|(?P<cancelled>The operation was cancell?ed)"
-    rb"|(?P<timed_out>The action (?:'.*' )?has timed out|The job .* exceeded the maximum execution))"
+    rb"|(?P<timed_out>The action (?:'.*' )?has timed out|The job .* exceeded the maximum exec))"
 )
 
 
@@ -34,6 +34,14 @@ class End(Enum):
     PASSED = auto()
     """The job ran to its end, and the runner marked no error."""
     UNKNOWN = auto()
+
+
+_ENDS = {
+    Mark.PASSED: End.UNKNOWN,
+    Mark.FAILED: End.FAILED,
+    Mark.CANCELLED: End.CANCELLED,
+    Mark.TIMED_OUT: End.TIMED_OUT,
+}
 
 
 @dataclass(slots=True)
@@ -82,25 +90,35 @@ class _Outliner:
     checkout: Step | None = None
     on_actions: bool = False
     finished: bool = False
+    job_failed: bool = False
+    job_passed_at: int | None = None
 
     def read(self, chunk: Chunk) -> None:
-        marks = [*_ACTIONS_MARK.finditer(chunk.text)]
-        self.on_actions = self.on_actions or any(b"Run " in mark[0] for mark in marks)
-        if self.on_actions:
-            marks += _clean_up_marks(chunk.text)
-        else:
-            for pattern in (_TRAVIS_START, _TRAVIS_END, _GITLAB_CLEAN_UP):
-                marks += pattern.finditer(chunk.text)
-        for mark, before, line, here, after in _lines_of(marks, chunk):
-            if mark.re is _TRAVIS_START:
-                self._begin(as_shown(line).partition(b"$ ")[2], here, after)
-            elif mark.re is _TRAVIS_END:
-                self.step.end = End.UNKNOWN if mark[1] == b"0" else End.FAILED
-                self._begin(b"", after, after)
-            elif mark.re is _GITLAB_CLEAN_UP:
-                self._begin(b"", here, after, is_clean_up=True)
+        found = [*_ACTIONS_MARK.finditer(chunk.text)]
+        self.on_actions = self.on_actions or any(b"Run " in mark[0] for mark in found)
+        found += _clean_up_marks(chunk.text) if self.on_actions else ()
+        marks: list[tuple[int, Mark | None]] = [(mark.start(), None) for mark in found]
+        marks += () if self.on_actions else marks_in(chunk.text)
+        for mark, before, rest, here, after in _lines_of(marks, chunk):
+            if mark:
+                self._read_other_mark(mark, rest, here, after)
             elif _BEFORE_MARK.fullmatch(before):
-                self._read_actions_mark(line, here, after)
+                self._read_actions_mark(rest, here, after)
+
+    def _read_other_mark(self, mark: Mark, rest: bytes, here: Position, after: Position) -> None:
+        if mark is Mark.COMMAND:
+            self._begin(as_shown(rest), here, after)
+        elif mark is Mark.OUTPUT:
+            self._begin(self.step.name, here, after)
+        elif mark is Mark.CLEAN_UP:
+            self._begin(b"", here, after, is_clean_up=True)
+        elif mark is Mark.JOB_FAILED:
+            self.job_failed = True
+        elif mark is Mark.JOB_PASSED:
+            self.job_passed_at = here.line
+        elif mark in _ENDS:
+            self.step.end = _ENDS[mark]
+            self._begin(b"", after, after)
 
     def _read_actions_mark(self, line: bytes, here: Position, after: Position) -> None:
         if line.startswith(b"##[group]"):
@@ -139,7 +157,7 @@ class _Outliner:
     ) -> None:
         step, self.step = self.step, Step(name, output, output, is_clean_up=is_clean_up)
         step.stop = heading
-        if not step.is_clean_up and step.stop.offset > step.start.offset:
+        if not step.is_clean_up and (step.name or step.stop.offset > step.start.offset):
             self.last_step = step
         if step.end is End.UNKNOWN and step.last_error and not step.is_script:
             # An action fails by marking an error, but harmless annotations look the same.
@@ -154,7 +172,6 @@ class _Outliner:
                 self.more_failed += 1
 
     def finish(self, end: Position) -> list[Step]:
-        last = self.step
         self._begin(b"", end, end)
         if self.failed:
             return self.failed
@@ -162,9 +179,11 @@ class _Outliner:
             step.end = End.FAILED
         if self.with_errors:
             return list(self.with_errors)
-        if last.is_clean_up or not last.name:
-            last = self.last_step or last
-        if self.finished:
+        last = self.last_step or self.step
+        passed = self.job_passed_at and end.line - self.job_passed_at <= _LINES_AFTER_SUCCESS
+        if self.job_failed:
+            last.end = End.FAILED
+        elif self.finished or passed:
             last.end = End.PASSED
         return [last]
 
@@ -182,16 +201,15 @@ def _end_of(exited: re.Match[bytes]) -> End:
 
 
 def _lines_of(
-    marks: list[re.Match[bytes]], chunk: Chunk
-) -> Iterator[tuple[re.Match[bytes], bytes, bytes, Position, Position]]:
-    """Each line's first mark, the text before it and from it, and where this and the next start."""
+    marks: list[tuple[int, Mark | None]], chunk: Chunk
+) -> Iterator[tuple[Mark | None, bytes, bytes, Position, Position]]:
+    """Each line's first mark, its text before and from there, and where it and the next start."""
     text, counted, line, end = chunk.text, 1, chunk.start.line, 0
-    for mark in sorted(marks, key=re.Match.start):
-        if mark.start() < end:
+    for offset, mark in sorted(marks, key=lambda pair: pair[0]):
+        if offset < end:
             continue
-        start, end = text.rfind(b"\n", 0, mark.start()) + 1, text.index(b"\n", mark.start()) + 1
+        start, end = text.rfind(b"\n", 0, offset) + 1, text.index(b"\n", offset) + 1
         line, counted = line + text.count(b"\n", counted, start), start
         here = Position(chunk.start.offset + start - 1, line)
         after = chunk.end if end == len(text) else Position(here.offset + end - start, line + 1)
-        rest = text[mark.start() : end][:2000].strip()
-        yield mark, text[start : mark.start()], rest, here, after
+        yield mark, text[start:offset], text[offset:end][:_NAME_LIMIT].strip(), here, after

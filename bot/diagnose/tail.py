@@ -1,21 +1,27 @@
 """The end of a failed step, where lines that no rule knows are weighed by their signs."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import accumulate, islice
 from math import log2
 
 from bot.diagnose.matchers import Matchers
 from bot.diagnose.sightings import Sighting, StepReading
-from bot.diagnose.signs import STRONG, SUBSTANTIAL, Trait, signs_of
+from bot.diagnose.signs import STRONG, SUBSTANTIAL, Trait, signs_of, verdict_offsets
 from bot.diagnose.text import shorten
 from bot.rulebook.failure_rule import Kind
+from bot.rulebook.line_pattern import matching_lines
 
 LAST_LINES = 20
 
 _SYMPTOM, _OUTAGE, _WRAPPER, _PER_RANK = STRONG + 1.5, STRONG + 1.0, -0.5, 0.3
-_MARKED, _IN_BASELINE = 4.0, -6.0
-_PER_DOUBLED_DISTANCE = 0.5
+_MARKED, _RED, _IN_BASELINE, _UNDER_HEADING = 4.0, 1.0, -6.0, STRONG + 1.2
+_PER_DOUBLED_DISTANCE, _PER_DOUBLED_DISTANCE_IF_LASTING = 0.5, 0.35
+_EARLIER_IN_A_ROW = 0.75
+_HEADING_ENDS = (b":", b"=", b"*", b"-", b"(")
+_RUNNER_NOISE = b"##[endgroup]"
 _EXCERPT_BEFORE, _OWN_LINES = 6, 6
 
 
@@ -65,11 +71,13 @@ class Tail:
 
     def between(self, after: int, before: int | None = None) -> Iterator[Line]:
         """The lines that are neither blank nor accounted for by a rule."""
-        for number in range(max(after + 1, self.start), min(before or self.stop, self.stop)):
-            if number not in self._lines:
-                self._lines[number] = self._weigh(number)
-            if line := self._lines[number]:
-                yield line
+        numbers = range(max(after + 1, self.start), min(before or self.stop, self.stop))
+        return filter(None, map(self._line, numbers))
+
+    def verdicts(self) -> list[Line]:
+        """The lines that read like a failed test's result, found without weighing all."""
+        lines = (self._line(self._number_at(offset)) for offset in verdict_offsets(self._buffer))
+        return [line for line in lines if line and line.score >= STRONG]
 
     def work_between(self, after: int, before: int | None, limit: int) -> bool:
         """Whether more than `limit` lines of other work lie between two lines."""
@@ -111,14 +119,42 @@ class Tail:
         lines = self._reading.tail[max(0, start - self.start) : stop - self.start]
         return shorten(b"\n".join(line for line in lines if not line.startswith(_RUNNER_NOISE)))
 
+    @cached_property
+    def _buffer(self) -> bytes:
+        return b"\n".join([*self._reading.tail, b""])
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [*accumulate(len(line) + 1 for line in self._reading.tail)]
+
+    def _number_at(self, offset: int) -> int:
+        return self.start + bisect_right(self._line_ends, offset)
+
+    @cached_property
+    def _maybe_outages(self) -> set[int]:
+        return {
+            self._number_at(found.start())
+            for rule in self._matchers.flaky_rules(self._buffer)
+            for found in matching_lines(rule.patterns[0], self._buffer, 0, len(self._buffer))
+        }
+
+    def _line(self, number: int) -> Line | None:
+        if number not in self._lines:
+            self._lines[number] = self._weigh(number)
+        return self._lines[number]
+
+    def _is_under_heading(self, number: int) -> bool:
+        above = self._reading.tail[max(0, number - self.start - 2) : number - self.start]
+        nearest = next(filter(None, reversed(above)), b"")
+        return nearest.endswith(_HEADING_ENDS) and Trait.HEADING in signs_of(nearest).traits
+
     def _weigh(self, number: int) -> Line | None:
         raw = self._reading.tail[number - self.start]
         if not raw:
             return None
-        text, sighting = shorten(raw), self._candidates.get(number)
-        signs = signs_of(text)
+        text, sighting, signs = shorten(raw), self._candidates.get(number), signs_of(raw)
         score, traits = signs.score, signs.traits
-        outage = self._matchers.looks_flaky(text)
+        outage = number in self._maybe_outages and self._matchers.looks_flaky(text)
         if sighting and sighting.kind is not Kind.SYMPTOM:
             # A repository's flaky rule may name a generic line, so let that be the one.
             score = SUBSTANTIAL - 0.1 if outage else _WRAPPER + _PER_RANK * sighting.rank
@@ -127,6 +163,10 @@ class Tail:
             score = _SYMPTOM + _PER_RANK * sighting.rank
         elif outage:
             score = max(score, _OUTAGE)
+        elif Trait.ASIDE not in traits and self._is_under_heading(number):
+            score = max(score, _UNDER_HEADING)
+        if number in self._reading.red:
+            score += _RED
         if number in self._reading.marked:
             score = score + 1 if Trait.ASIDE in traits else max(score, 2.0) + _MARKED
         if self.in_baseline(number):
@@ -134,17 +174,19 @@ class Tail:
         return Line(number, text, score, traits, sighting, outage)
 
 
-_RUNNER_NOISE = (b"##[endgroup]", b"travis_time:", b"travis_fold:", b"section_")
-
-
 def likeliest(lines: Iterable[Line]) -> Line | None:
     """The line with the best signs, allowing for how much the step printed after it."""
-    best, best_score, distance = None, float("-inf"), 0
+    best, best_score, best_distance, distance = None, float("-inf"), 0, 0
     for line in reversed([*lines]):
-        score = line.score - _PER_DOUBLED_DISTANCE * log2(1 + distance / 4)
-        if (line.substantial, score) >= (bool(best and best.substantial), best_score):
-            best, best_score = line, score
+        # Test runners and linters go on after a failure, which other tools seldom do.
+        lasting = line.substantial and Trait.LASTING in line.traits
+        decay = _PER_DOUBLED_DISTANCE_IF_LASTING if lasting else _PER_DOUBLED_DISTANCE
+        score = line.score - decay * log2(1 + distance / 4)
         # Of several like complaints in a row, the first is the likeliest cause.
+        allowance = _EARLIER_IN_A_ROW if line.substantial and distance == best_distance else 0
+        if (line.substantial, score + allowance) >= (bool(best and best.substantial), best_score):
+            best_score = score if not best or not best.substantial else max(score, best_score)
+            best, best_distance = line, distance
         distance += line.is_work and not line.substantial
     return best
 

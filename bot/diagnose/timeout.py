@@ -1,4 +1,4 @@
-"""A job that ran out of time, which only GitHub's annotation reveals."""
+"""A job or a step that ran out of time."""
 
 from dataclasses import replace
 
@@ -6,28 +6,37 @@ from bot.diagnose.signature import sign
 from bot.model.failure import Diagnosis, Failure
 
 TIMEOUT_RULE = "job-timeout"
+_LAST_WORDS = 2
 
 
 def with_timeout(diagnosis: Diagnosis, step: str | None) -> Diagnosis:
-    """Lead with the timeout. The log ends anywhere, so only what a rule recognised stays."""
+    """Lead with the job's timeout, which only GitHub's annotation reveals. The log ends
+    anywhere, so only what a rule recognised stays."""
     step = step or diagnosis.step
     text = "Timed out" + (f" in step '{step}'" if step else "")
-    if diagnosis.last_test:
-        text += f"; the last test to start was {diagnosis.last_test}"
-    timeout = Failure(
-        line=0,
-        text=text,
-        signature=sign(f"{step} {diagnosis.last_test}", "Timeout", ""),
-        excerpt=diagnosis.tail,
-        error_type="Timeout",
-        message=text,
-        rule=TIMEOUT_RULE,
-        # Two hangs are the same only if the same test hung.
-        generic=diagnosis.last_test is None,
-    )
+    timeout = Failure(line=0, text=text, signature="", rule=TIMEOUT_RULE)
     before = (
         replace(failure, ended_step=False)
         for failure in diagnosis.failures
         if failure.rule and not failure.generic
     )
-    return replace(diagnosis, failures=(timeout, *before))
+    hang = as_hang(timeout, step, diagnosis.last_test, diagnosis.tail)
+    return replace(diagnosis, failures=(hang, *before))
+
+
+def as_hang(timeout: Failure, step: str | None, last_test: str | None, tail: str) -> Failure:
+    """Two hangs are the same only after the same test and the same last words, since the test
+    may have ended long before."""
+    text = timeout.text
+    if last_test:
+        text = f"{text.removesuffix('.')}; the last test to start was {last_test}"
+    last_words = "\n".join(tail.split("\n")[-_LAST_WORDS:])
+    return replace(
+        timeout,
+        text=text,
+        message=text,
+        error_type="Timeout",
+        signature=sign(f"{step} {last_test}", "Timeout", last_words),
+        excerpt=tail,
+        generic=last_test is None,
+    )

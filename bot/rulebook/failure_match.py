@@ -1,11 +1,10 @@
 """Applies one failure rule to a buffer of cleaned log lines."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from bot.rulebook.failure_rule import MAX_CONTEXT_LINES, Context, FailureRule
-from bot.rulebook.line_pattern import line_pattern, named_groups
+from bot.rulebook.line_pattern import line_pattern, matching_lines, named_groups
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,15 +23,8 @@ class RuleMatch:
 def rule_matches(rule: FailureRule, example: str) -> bool:
     """Whether the rule recognises any line of a piece of log."""
     text = "".join(f"{line.rstrip()}\n" for line in example.split("\n")).encode(errors="replace")
-    return any(read_match(rule, text, found) for found in matching_lines(rule, text, 0, len(text)))
-
-
-def matching_lines(rule: FailureRule, text: bytes, start: int, stop: int) -> Iterator[Any]:
-    """The first match of `rule.match` in each line. Every line of `text` ends in a newline."""
-    search = line_pattern(rule.match).search
-    while start < stop and (found := search(text, start, stop - 1)):
-        yield found
-        start = text.index(b"\n", found.end()) + 1
+    lines = matching_lines(rule.match, text, 0, len(text))
+    return any(read_match(rule, text, found) for found in lines)
 
 
 def read_match(rule: FailureRule, text: bytes, found: Any) -> RuleMatch | None:
@@ -106,9 +98,7 @@ def _before(near: Context, text: bytes, start: int) -> Any:
 
 
 def _last(pattern: str, text: bytes, start: int, stop: int) -> Any:
-    search, last = line_pattern(pattern).search, None
-    while start <= stop and (found := search(text, start, stop)):
-        last, start = found, text.index(b"\n", found.end()) + 1
+    *_, last = None, *matching_lines(pattern, text, start, stop + 1)
     return last
 
 

@@ -7,8 +7,9 @@ repository's wins, then the first `Kind` below, then the higher `rank`.
 
 These named groups fill in the failure, from `match` first, then from `context` in order:
 `test`, `type` (of error), `message` (default: the whole line), `file`, `line`, and `value`,
-which joins its signature and its own text. A `count` rule adds up its groups whose names start with `count`. Any group can be used in the `test` and
-`reproduce` templates. A trailing digit makes an alternative: `file2` stands in for `file`.
+which joins its signature and its own text. A `count` rule adds up its groups whose names start
+with `count`. Any group can be used in the `test` and `reproduce` templates. A trailing digit
+makes an alternative: `file2` stands in for `file`.
 
     - id: cargo-test
       kind: test

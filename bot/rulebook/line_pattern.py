@@ -1,5 +1,6 @@
 """RE2 patterns that match within one line of a buffer that holds many."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from string import digits
 from typing import Any
@@ -19,6 +20,14 @@ def line_source(pattern: str) -> bytes:
 def line_pattern(pattern: str) -> Any:
     """Compiled for UTF-8 bytes, with `^` and `$` at each line."""
     return re2.compile(line_source(pattern), OPTIONS)
+
+
+def matching_lines(pattern: str, text: bytes, start: int, stop: int) -> Iterator[Any]:
+    """The first match in each line. Every line of `text` ends in a newline."""
+    search = line_pattern(pattern).search
+    while start < stop and (found := search(text, start, stop - 1)):
+        yield found
+        start = text.index(b"\n", found.end()) + 1
 
 
 @lru_cache(maxsize=4096)

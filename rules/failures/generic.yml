@@ -28,7 +28,7 @@ failures:
     rank: -4
     match: '^(?:error|Error): (?P<message>.+)'
     context:
-      - after: '^ *Caused by:'
+      - after: '^ *(?:Caused by|cause):'
         within: 2
         required: true
     detail: '^(?: *Caused by:| +\S)'

@@ -31,7 +31,9 @@ failures:
         until: '^=+ .* =+$'
         within: 300
         required: true
-      - after: '^(?P<file>\S+\.py):(?P<line>\d+):(?: |$)'
+      # The first frame in the repository: pytest gives others by a whole or an outward path.
+      - after: '^(?P<file>\w[^\s:]*\.py):(?P<line>\d+):(?: |$)'
+        until: '^=+ .* =+$'
         within: 300
     detail: '^E(?: |$)'
     examples:

@@ -71,8 +71,17 @@ failures:
 
   - id: conda-error
     reason: conda and mamba name the kind of error, and list the packages below it.
-    match: '^(?P<type>Conda\w*Error|PackagesNotFound\w*Error|ResolvePackageNotFound|(?:LibMamba)?UnsatisfiableError|EnvironmentFileNotFound):(?: (?P<message>.+))?|^(?:error|critical) +libmamba (?P<message2>.+)'
-    detail: '^(?: +\S|[├└│]|Elapsed: |CF-RAY: |An HTTP error|HTTP errors are|If your current network|a support request|''https?://)'
+    match: '^(?P<type>Conda\w*Error|PackagesNotFound\w*Error|ResolvePackageNotFound|(?:LibMamba)?UnsatisfiableError|EnvironmentFileNotFound):(?: (?P<message>.+))?|^error +libmamba (?P<message2>.+)'
+    detail: '^(?: +\S|[├└│]|Elapsed: |CF-RAY: |An HTTP error|HTTP errors are|A remote server error|A 500-type error|fulfill a valid|try your request|of the remote server|If your current network|a support request|''https?:?//)'
     examples:
       match: ["PackagesNotFoundError: The following packages are not available from current channels:"]
       ignore: ["warning  libmamba Cache file was modified by another program"]
+
+  - id: mamba-repeats
+    reason: mamba ends by repeating its error.
+    kind: follow-on
+    follows: [conda-error]
+    match: '^critical +libmamba (?P<message>.+)'
+    examples:
+      match: ["critical libmamba Could not solve for environment specs"]
+      ignore: ["error    libmamba Could not solve for environment specs"]

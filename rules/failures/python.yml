@@ -142,7 +142,7 @@ failures:
 
   - id: python-lint
     reason: Ruff's concise format, flake8 and Pylint give a place, a code and a message.
-    match: '^(?P<file>[^\s:]+\.(?:pyi?|pyx|ipynb)):(?:cell \d+:)?(?P<line>\d+):\d+: (?P<type>[A-Z]+\d+):? (?:\[\*\] )?(?P<message>.+)'
+    match: '^(?P<file>[^\s:]+\.(?:pyi?|pyx|ipynb)):(?:cell \d+:)?(?P<line>\d+):\d+: (?P<type>[A-Z]+\d+):? (?:\[\*\] )?(?P<message>.+?)(?:%0A.*)?$'
     detail: '^ *\d* \||^ += help'
     examples:
       match: ["shop/cart.py:1:8: F401 [*] `os` imported but unused"]
@@ -167,6 +167,18 @@ failures:
     examples:
       match: ["Would reformat: shop/cart.py", "would reformat /src/shop/cart.py"]
       ignore: ["2 files would be left unchanged."]
+
+  - id: ruff-unformatted
+    reason: Ruff's formatter shows each file that it would change as a finding with a diff.
+    match: '^unformatted: (?P<message>File would be reformatted)$'
+    context:
+      - after: '^ *--> (?P<file>[^\s:]+)(?::(?P<line>\d+))?'
+        within: 1
+    detail: '^ *\d* *[|+-]'
+    reproduce: ruff format {file}
+    examples:
+      match: ["unformatted: File would be reformatted\n --> cart.py:5:23"]
+      ignore: ["2 files already formatted"]
 
   - id: python-type-error
     reason: mypy and Pyright give a place, a message and the name of the check.

@@ -3,7 +3,7 @@ failures:
     reason: The CI system reports how the step ended.
     kind: wrapper
     rank: -9
-    match: '^ *(?:Error: )?(?:Process completed with exit code|(?:Bash|Cmd\.exe|PowerShell) exited with code|Exited with code|ERROR: Job failed: (?:exit |command terminated)|ERROR: script returned exit code|Finished: FAILURE|Done\. Your build exited with [1-9]|Your build has been stopped|🚨 Error: The command exited)|" (?:exited with [1-9]\d*\.|failed and exited with \d+ during .*|failed \d times\.)$'
+    match: '^ *(?:Error: )?(?:Process completed with exit code|(?:Bash|Cmd\.exe|PowerShell) exited with code|Exited with code|ERROR: Job failed: (?:exit |command terminated)|ERROR: script returned exit code|Finished: FAILURE|Done\. Your build exited with [1-9]|Your build has been stopped|The build has been terminated|Command exited with code \d|Build step .* marked build as failure|🚨 Error: The command exited)|" (?:exited with [1-9]\d*\.|failed and exited with \d+ during .*|failed \d times\.)$'
     examples:
       match: ["Process completed with exit code 1.", 'The command "make test" exited with 2.']
       ignore: ['The command "make test" exited with 0.']
@@ -38,7 +38,7 @@ failures:
     reason: Travis CI and CircleCI end a job that is silent or too talkative.
     kind: wrapper
     rank: 9
-    match: '^(?:No output has been received in the last|The log length has exceeded the limit|The job exceeded the maximum log length|Too long with no output)'
+    match: '^(?:No output has been received in the last|The log length has exceeded the limit|The job exceeded the maximum log length|Too long with no output|ERROR: Job failed: execution took longer|Timeout \(\d+ minutes\) reached\. Terminating)'
     examples:
       match: ["No output has been received in the last 10m0s, this potentially indicates a stalled build"]
       ignore: ["No output directory was given"]
@@ -50,6 +50,14 @@ failures:
     examples:
       match: ["##[warning]Back off 12.5 seconds before retry."]
       ignore: ["Back off from the edge"]
+
+  - id: travis-remark
+    reason: Travis CI keeps a quiet command alive with a helper process, and kills that at the end.
+    kind: ignore
+    match: ' Terminated +travis_jigger |^Still running \(\d+ of \d+\): |^The command .* exited with 0\.$'
+    examples:
+      match: ["/home/travis/.travis/functions: line 553:  4321 Terminated   travis_jigger $! $timeout"]
+      ignore: ["./build.sh: line 3:  4321 Terminated   make"]
 
   - id: missing-artifact
     reason: An artifact is missing because the job or step that makes it failed.

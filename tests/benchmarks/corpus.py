@@ -1,4 +1,4 @@
-"""A folder of labelled logs: `labels.jsonl`, `outages.jsonl` and the gzipped logs that they name."""
+"""A folder of labelled logs: `labels.jsonl`, `outages.jsonl` and the gzipped logs they name."""
 
 import gzip
 import hashlib

@@ -37,7 +37,7 @@ async def changed_checks(
     changes = []
     for sha, part in parts.items():
         before = await published_check(services.db, report.repo.id, pull.number, sha)
-        if before or (wanted and (always or not part.waiting_for_ci)):
+        if before or (wanted and (always or part.rules_review or not part.waiting_for_ci)):
             check = await asyncio.to_thread(render_check, part, config)
             if not before or before.digest != digest(check):
                 changes.append(CheckChange(sha, check, before))

@@ -43,10 +43,6 @@ class Rules:
 
 async def reload_rules(services: Services, repo: Repo, task: Task) -> None:
     await current_rules(services, repo, look_everywhere=True)
-    if repo.full_name == f"{repo.owner}/{ORGANISATION_REPO}":
-        for other in await active_repos(services.db):
-            if other.owner == repo.owner and other.id != repo.id:
-                await services.queue.enqueue(rules_task(other))
 
 
 async def current_rules(services: Services, repo: Repo, *, look_everywhere: bool = False) -> Rules:
@@ -80,8 +76,16 @@ async def current_rules(services: Services, repo: Repo, *, look_everywhere: bool
     if await memos.recall(services.db, repo.id, _LAST_SEEN) != seen:
         if places:
             await refresh_pulls(services, repo)
+        if repo.full_name == f"{repo.owner}/{ORGANISATION_REPO}":
+            await _reload_heirs(services, repo)
         await memos.remember(services.db, repo.id, _LAST_SEEN, seen, now)
     return rules
+
+
+async def _reload_heirs(services: Services, repo: Repo) -> None:
+    for other in await active_repos(services.db):
+        if other.owner == repo.owner and other.id != repo.id:
+            await services.queue.enqueue(rules_task(other))
 
 
 async def files_at(api: RepoApi, paths: Sequence[str], sha: str) -> tuple[RuleFile, ...]:

@@ -6,6 +6,7 @@ from tests.simulator import PASS
 
 REAL = logs.pytest("test_total")
 OUTAGE = logs.apt_outage()
+AUTO = "retry: {auto: true}\n"
 RERUN = "POST .*/rerun"
 
 

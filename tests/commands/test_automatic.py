@@ -1,8 +1,7 @@
-from tests.commands.stories import OUTAGE, REAL, configure, failing_pull, shown
+from tests.commands.outage import OUTAGE_TIMING, outage_story, spent
+from tests.commands.stories import AUTO, OUTAGE, REAL, configure, failing_pull, shown
 from tests.harness import logs, on_both_databases
 from tests.simulator import CANCELLED, FAIL_FAST, PASS, RUNNING
-
-AUTO = "retry: {auto: true}\n"
 
 
 def test_a_flaky_run_is_retried_when_it_ends_within_the_budget(bot, repo):
@@ -34,47 +33,9 @@ def test_only_the_pulls_own_runs_and_not_when_anything_else_would_be_rerun_too(b
     assert flaky.reruns == ["failed"]
 
 
-def spent(repo):
-    return sum(len(run.reruns) for run in repo.runs)
-
-
-def advance(bot, **span):
-    bot.advance(**span)
-    bot.settle(timeout=300)
-
-
-def test_an_outage_over_thirty_pull_requests(start_bot, github, repo):
-    bot = start_bot(timing={"first_run_patience": 0})
-    configure(bot, repo, AUTO)
-    repo.on_rerun = lambda run: run.finish(OUTAGE)
-    with github.webhooks.muted():
-        pulls = [repo.open_pull(fork=n % 2, author=f"dev{n}") for n in range(30)]
-    for pull in pulls:
-        pull.run({"test": logs.apt_outage(f"203.0.113.{pull.number}")})
-    advance(bot, seconds=0)
-    at_first = spent(repo)
-    assert all("on hold" in shown(pull) for pull in pulls)
-
-    repo.on_rerun = None
-    advance(bot, minutes=11)
-    (probing,) = (pull for pull in pulls if "probes an outage" in shown(pull))
-    probing.push()
-    probing.run({"test": OUTAGE})
-    bot.settle()
-    repo.on_rerun = lambda run: run.finish(OUTAGE)
-    advance(bot, minutes=11)
-    assert spent(repo) == at_first + 1, "the second wait is longer"
-    advance(bot, minutes=31)
-    during = spent(repo)
-    assert during == at_first + 2 <= 5
-
-    repo.on_rerun = lambda run: run.finish(PASS)
-    advance(bot, minutes=161)
-    assert during < spent(repo) < during + 30, "the release is gradual"
-    assert any("will start shortly" in shown(pull) for pull in pulls)
-    advance(bot, minutes=10)
-    assert spent(repo) == during + 30
-    assert all(shown(pull).strip().startswith("✅") for pull in pulls)
+def test_an_outage_is_probed_and_then_every_pull_request_is_retried(start_bot, repo):
+    """`tests.benchmarks.outage` tells the same story of 30 pull requests."""
+    assert outage_story(start_bot(timing=OUTAGE_TIMING), repo, 4) <= 5
 
 
 @on_both_databases

@@ -99,6 +99,7 @@ def test_what_trunk_has_changed_since_is_not_put_down_to_the_pull_request(bot, r
 def test_an_organisations_broken_file_is_named_and_its_last_good_rules_hold(bot, github, repo):
     defaults = github.create_repo(".github", owner=repo.owner, files={RULES: GOOD})
     pull, _ = failing_pull(bot, repo, {"test": STAGING_DOWN})
+    assert bot.verdicts(pull) == {"CI / test": "flaky"}
     configure(bot, defaults, GOOD + "unstable: ['(?!x)']\n")
     assert f".github repository: {RULES}:6 an item of unstable: RE2 refuses" in shown(pull)
     assert f"{defaults.url}/blob/HEAD/{RULES}#L6" in pull.sticky.body

@@ -90,7 +90,8 @@ def standing_needed(verb: Verb) -> Standing:
 
 
 def help_text() -> str:
+    """With dashes: a line that started with a command would be defused, and not paste."""
     width = max(len(spec.usage) for spec in COMMANDS)
     return "\n".join(
-        f"@bot {spec.usage:{width}}  {spec.summary} ({WHO[spec.needs]})" for spec in COMMANDS
+        f"- @bot {spec.usage:{width}}  {spec.summary} ({WHO[spec.needs]})" for spec in COMMANDS
     )

@@ -1,5 +1,6 @@
 """The `whyred` command."""
 
+import gc
 import logging
 import sys
 from importlib import import_module
@@ -45,7 +46,12 @@ def build_app(chosen: str | None) -> typer.Typer:
 def main() -> None:
     try:
         chosen = next((word for word in sys.argv[1:] if not word.startswith("-")), None)
-        build_app(chosen)(prog_name="whyred")
+        # Imports leave little garbage, and looking for it costs a sixth of a short command's time.
+        gc.disable()
+        app = build_app(chosen)
+        gc.freeze()
+        gc.enable()
+        app(prog_name="whyred")
     except Exception as error:
         logging.getLogger(__name__).debug("command failed", exc_info=True)
         expected = isinstance(error, OSError) or type(error).__module__.startswith("bot.")

@@ -35,20 +35,30 @@ _CERTAIN = (
     r"\b(xox[abeprs]-[\w-]{10,}|xapp-\d-[\w-]{10,}|SG\.[\w-]{22}\.[\w-]{43})",
     r"\b([sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9+/=]{24,})",
     r"\b(sk-(?:ant|proj|svcacct|admin)-[\w-]{20,}|sk-[A-Za-z0-9]{32,})",
+    r"\b((?:gsk_|xai-|lin_api_|shp(?:at|ca|ss)_)[A-Za-z0-9]{32,}|ATATT3[\w=-]{40,})",
     r"\b(AGE-SECRET-KEY-1[A-Z0-9]{50,})",
+    r"/bot(\d{6,}:AA[\w-]{30,})",  # Telegram
+    r"/t/([a-z]{2}-[\w-]{30,})/",  # conda channels
     r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)"
     r"/([\w/-]{20,})",
     # A password may hold an @, so it runs to the last one before the host.
-    r"://[^\s/:@\"'<>]*:([^\s/\"<>]+)@",
-    r"https?://([\w-]{20,})@",
+    r":(?://|\\/\\/)[^\s/:@\"'<>]*:([^\s/\"<>]+)@",
+    # It may hold a slash too, if what comes before that is no port.
+    r"://[^\s/:@\"'<>]+:(\d*[A-Za-z+][\w+=-]*/[\w+/=-]*)@",
+    r"https?://([\w-]{20,}(?::[^\s/\"<>]*)?)@",
+    r"(?i:%3A%2F%2F[\w.-]*%3A)([^\s&\"'<>]+?)%40",
+    r"\b[\w-]+:([^\s:@]+)@(?:tcp|unix)\(",  # Go's database addresses
     r"(?i:(?:[?&]|&amp;|\\u0026)(?:sig|signature|jwt|sas|auth|hmac|key-pair-id|awsaccesskeyid"
     r"|x-(?:amz|goog)-(?:signature|credential|security-token)|(?:\w+[_-])?token|api[_-]?key))"
     r"=([^\s&\"'<>\\)\]]+)",
     r"(?i:authorization)\\?[\"']?[ \t]*(?:=>|[:=,])[ \t]*\[?\\?[\"']?"
-    r"(?i:bearer|basic|token|negotiate|ntlm|apikey)[ \t]+([\w.~+/=:-]+)",
+    r"(?i:bearer|basic|token|negotiate|ntlm|apikey)(?:[ \t]+|%20)([\w.~+/=:-]+)",
     r"(?i:<(?:password|passphrase|token|secret|apikey)>)([^<\n$]+)</",
     r"\bcurl\b[^\n]{0,200}? (?:-u ?|--user[ =])[\"']?[^\s:]*:([^\s\"']+)",
     r"\b(?:(?:docker|podman|registry|az) login\b[^\n]{0,120}? -p|sshpass -p) ?[\"']?([^\s\"']+)",
+    r"\b(?:twine upload\b[^\n]*? -p|nuget push\b[^\n]*? -k|codecov\b[^\n]*? -t"
+    r"|redis-cli\b[^\n]*? -a|openssl \w[^\n]*? -[kK]) [\"']?([^\s\"']+)",
+    r"(?: -pass(?:in|out)? pass:|::add-mask::)([^\s\"']+)",
     r"\bmysql(?:dump|admin)? (?:[^\n]{0,120}? )?-p[\"']?([^\s\"']+)",
     r"\bmachine \S+\s+login \S+\s+password[ \t]+(\S+)",
     r"(?i:\b(?:set-)?cookie): [\w.-]+=([^\n]+)",
@@ -59,6 +69,9 @@ _IF_RANDOM = (
     r"(?i:\bbearer|\bbasic)[ \t]+([\w.~+/=-]{16,})",
     r"(?i:authorization)[\"']?[ \t]*[:=][ \t]*[\"']?([\w.~+/=:-]{16,})",
     r"[?&](?:key|code)=([\w.~%+/=-]{16,})",
+    r"(?:[A-Z\d]_(?:KEY|PW)|(?:SECRET|TOKEN|PASSWORD)_[A-Z\d_]+|key-data"
+    r"|(?:SECRET|TOKEN|PASSWORD|KEY)[\"']?,?\s+[\"']?value)[\"']? ?[:=] ?[\"']?([\w.~+/=-]{16,})",
+    r"(?i:api[ _]?key|access_key|token|password|secret)(?: provided:| is)? ([A-Za-z\d+/=-]{24,})",
 )
 _KEY_LINE = (r"(?m:(?:^|[ \t])([A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{6})?)\r?$)",)
 

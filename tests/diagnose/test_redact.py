@@ -44,6 +44,8 @@ TOKENS = {
     "Vault": "hvs." + noise(40),
     "Slack": "xoxb-" + noise(40),
     "Stripe": "sk_live_" + noise(24),
+    "Shopify": "shpat_" + noise(32, "0123456789abcdef"),
+    "Atlassian": "ATATT3" + noise(180),
     "model provider": "sk-proj-" + noise(80),
 }
 
@@ -90,6 +92,23 @@ def test_a_token_is_known_by_its_shape(kind):
         "machine example.org login ci password {}",
         "<password>{}</password>",
         "test_login[token={}]",
+        "https:\\/\\/ci:{}@example.org",
+        "next=https%3A%2F%2Fci%3A{}%40example.org",
+        "open shop: ci:{}@tcp(db:3306)/shop",
+        "Authorization: Bearer%20{}",
+        "twine upload -u __token__ -p {} dist/*",
+        "dotnet nuget push shop.nupkg -k {}",
+        "codecov -t {}",
+        "openssl aes-256-cbc -K {} -in key.enc",
+        "openssl rsa -passin pass:{}",
+        "echo ::add-mask::{}",
+        "npm config set //example.org/:_authToken {}",
+        "aws configure set aws_secret_access_key {}",
+        "Invalid API key provided: {}",
+        "STRIPE_KEY={}",
+        "TOKEN_FOR_DEPLOY: {}",
+        "client-key-data: {}",
+        "- name: DEPLOY_TOKEN\n  value: {}",
     ],
 )
 def test_a_secret_is_known_by_what_stands_beside_it(template):
@@ -105,6 +124,8 @@ def test_a_secret_is_known_by_what_stands_beside_it(template):
         ("login --password {} --verbose", "swordfish"),
         ('password = "{}"', "correct horse battery"),
         ("postgres://ci:{}@example.org/shop", "p@ss:w0rd"),
+        ("s3://ci:{}@example.org/shop", "7up/and+down"),
+        ("https://{}@example.org/a.git", "0123456789abcdef0123:x-oauth-basic"),
     ],
 )
 def test_a_password_need_not_look_random(template, password):
@@ -153,6 +174,9 @@ def test_no_line_of_a_private_key_survives(lines):
         "src/token.go:12:3: undefined: secret",
         "git@example.org:shop/cart.git and ssh://git@example.org:22/cart",
         "GET http://localhost:4873/@shop/cart 404",
+        "GET https://example.org:8443/shop/cart@v1.2.0 404",
+        "TOKEN_URL=https://example.org/oauth2 PRIMARY_KEY=customer_account_number",
+        "the token is tests/fixtures/expired/token.json",
         "Basic authentication is not supported",
         "npm_config_cache and sk-learn-compatible-estimators-module",
     ],

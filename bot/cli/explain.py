@@ -1,5 +1,6 @@
 """`whyred explain`: says why the jobs with these logs failed."""
 
+import codecs
 import gzip
 import json
 import shutil
@@ -22,6 +23,8 @@ from bot.model.rule_files import RuleFile
 from bot.rulebook.book import Rulebook, load_rulebook
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_ZIP_MAGIC = b"PK\x03\x04"
+_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _UNREADABLE = (OSError, EOFError, zlib.error)
 
 
@@ -40,14 +43,12 @@ def explain(
     """Say why the jobs with these logs failed."""
     if [*logs, baseline].count("-") > 1:
         raise typer.BadParameter("standard input can be read only once")
-    rulebook = load_rulebook((RuleFile(str(config), config.read_bytes()),) if config else ())
-    all_read = True
+    with _or_exit(str(config)):
+        files = (RuleFile(str(config), config.read_bytes()),) if config else ()
+    rulebook, all_read = load_rulebook(files), True
     with ExitStack() as stack:
-        try:
+        with _or_exit(str(baseline)):
             passing = stack.enter_context(_opened(baseline)) if baseline else None
-        except _UNREADABLE as error:
-            _complain(str(baseline), error)
-            raise typer.Exit(1) from None
         for number, path in enumerate(logs, 1):
             try:
                 with progress(f"Reading {path} ({number} of {len(logs)})"), _opened(path) as log:
@@ -66,11 +67,20 @@ def _complain(path: str, error: Exception) -> None:
 
 
 @contextmanager
+def _or_exit(path: str) -> Iterator[None]:
+    try:
+        yield
+    except _UNREADABLE as error:
+        _complain(path, error)
+        raise typer.Exit(1) from None
+
+
+@contextmanager
 def _opened(path: str) -> Iterator[BinaryIO]:
     """Scanning goes back and forth, so pipes and gzipped logs are spooled to disk."""
     with ExitStack() as stack:
 
-        def spooled(source: BinaryIO | gzip.GzipFile) -> BinaryIO:
+        def spooled(source: BinaryIO | gzip.GzipFile | codecs.StreamRecoder) -> BinaryIO:
             spool = stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(source, spool)
             spool.seek(0)
@@ -78,9 +88,19 @@ def _opened(path: str) -> Iterator[BinaryIO]:
 
         log = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
         log = log if log.seekable() and path != "-" else spooled(log)
-        zipped = log.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC
-        log.seek(0)
-        yield spooled(gzip.GzipFile(fileobj=log, mode="rb")) if zipped else log
+        if _starts_with(log, _GZIP_MAGIC):
+            log = spooled(gzip.GzipFile(fileobj=log, mode="rb"))
+        if _starts_with(log, _ZIP_MAGIC):
+            raise OSError("it is an archive of logs; unzip it first")
+        if _starts_with(log, *_UTF_16_MARKS):  # What `>` writes in Windows PowerShell.
+            log = spooled(codecs.EncodedFile(log, "utf-8", "utf-16", "replace"))
+        yield log
+
+
+def _starts_with(log: BinaryIO, *starts: bytes) -> bool:
+    start = log.read(max(map(len, starts)))
+    log.seek(0)
+    return start.startswith(starts)
 
 
 def _explain(path: str, log: BinaryIO, rulebook: Rulebook, passing: BinaryIO | None) -> Explanation:

@@ -1,6 +1,5 @@
 """Compares what a tool says it counted with what was found."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -9,7 +8,6 @@ from bot.diagnose.sightings import Sighting
 from bot.rulebook.failure_rule import Kind
 
 _DIGITS = 9
-_NUMBER = re.compile(r"[\d.]+|=+")
 
 
 def uncounted(sightings: Sequence[Sighting], tests: Sequence[Finding]) -> int:
@@ -33,10 +31,8 @@ def uncounted(sightings: Sequence[Sighting], tests: Sequence[Finding]) -> int:
 
 
 def _is_another_run(count: Sighting, previous: Sighting | None) -> bool:
-    """It has the words and the count of the summary before it, but another duration, say."""
-    if not previous or _number(count) != _number(previous) or count.text == previous.text:
-        return False
-    return _NUMBER.sub("", count.text) == _NUMBER.sub("", previous.text)
+    """It has the form and the count of the summary before it, but another duration, say."""
+    return previous is not None and count.groups == previous.groups and count.text != previous.text
 
 
 def _number(count: Sighting) -> int:

@@ -1,0 +1,100 @@
+"""Tools that no rule knows. Their output here is made up, so that no rule ever will."""
+
+import pytest
+
+from tests.diagnose.reading import job, read_job, signatures, work
+from tests.simulator.runner import Step, actions_log
+
+CAUSE = "→"
+OUTPUTS = {
+    "a verdict among passes": """\
+  ✓ reports an error for a missing price
+→  ✗ adds up
+  ✓ fails without a cart
+3 checks, 1 failed""",
+    "a place in a file": """\
+Checking errors.shop
+→   cart.shop:12:7: rate is never read
+Total: 1 problem""",
+    "the cause before advice and wrappers": """\
+→Error: the ledger has no such column
+Please see the manual, or report this error: https://example.org
+shopc exited with code 2
+Build failed.""",
+    "the first of several complaints": """\
+→[ERROR] the ledger is locked by the auditor
+[ERROR] so the totals cannot be written""",
+    "a message above its stack": """\
+→shop.LedgerException: no rate
+    at shop.ErrorHandler.fail(Handler.shop:3)
+    at shop.Main.run(Main.shop:9)""",
+    "the line under a heading": """\
+Failing scenarios:
+
+→    features/cart.story
+Time: 3 s""",
+    "an error over a warning": """\
+→cannot open the ledger
+WARNING: the cache is missing""",
+    "not a count of nothing, a command or source code": """\
+→the rate is out of range
++ echo 'ERROR: it went wrong'
+  if (failed) {
+0 errors""",
+    "the nearer of two": f"""\
+Error: no cache yet
+{work(200)}
+→Error: no ledger""",
+    "a red line": """\
+the cache is missing
+→\x1b[31mthe ledger is missing\x1b[0m""",
+    "a line that the runner marked": """\
+the cache is missing
+→##[error]Sign the agreement first""",
+    "a broken link": """\
+→  [L12] 404 https://example.org/gone
+Wrote results.json""",
+}
+
+
+@pytest.mark.parametrize("case", OUTPUTS)
+def test_the_likeliest_line_leads(case):
+    lines = OUTPUTS[case].split("\n")
+    cause = next(number for number, line in enumerate(lines) if line.startswith(CAUSE))
+    diagnosis = read_job(OUTPUTS[case].replace(CAUSE, ""))
+    first = read_job("the ledger is missing").headline.line
+    assert diagnosis.headline.line == first + cause
+    assert not diagnosis.headline.generic
+
+
+def test_words_that_say_nothing_are_generic_and_come_with_the_tail():
+    diagnosis = read_job("the ledger", "good bye")
+    assert diagnosis.headline.generic
+    assert diagnosis.tail == "the ledger\ngood bye\nProcess completed with exit code 1."
+
+
+def test_a_line_that_the_passing_log_has_too_is_passed_over():
+    lines = ["the ledger is missing", "ERROR: no metrics server after 31 tries"]
+    passing = actions_log(Step("./ci.sh", "ERROR: no metrics server after 7 tries", 0))
+    assert read_job(*lines).headline.text == lines[1]
+    assert read_job(*lines, baseline=passing).headline.text == lines[0]
+
+
+def test_a_baseline_hides_no_recognised_failure():
+    error = "src/cart.c:3:5: error: 'rate' undeclared"
+    assert read_job(error, baseline=job(error)).headline.text == error
+
+
+def test_a_guess_is_signed_with_the_steps_tail():
+    def signed(total, seconds):
+        return signatures(read_job("Error: the totals differ", total, f"took {seconds} s"))
+
+    assert signed("euros", 1.5) == signed("euros", 20.25)
+    assert signed("euros", 1.5) != signed("pounds", 1.5)
+
+
+def test_a_guess_is_signed_with_like_lines_however_many_and_far():
+    verdicts = [f"✗ case {number}" for number in range(300)]
+    assert signatures(read_job(*verdicts, work(50))) != signatures(
+        read_job(*verdicts[:150], "✗ zero", *verdicts[150:], work(50))
+    )

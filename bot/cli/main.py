@@ -1,6 +1,7 @@
 """The `whyred` command."""
 
 import gc
+import io
 import logging
 import sys
 from importlib import import_module
@@ -44,6 +45,8 @@ def build_app(chosen: str | None) -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A Windows code page lacks most letters.
     try:
         chosen = next((word for word in sys.argv[1:] if not word.startswith("-")), None)
         # Imports leave little garbage, and looking for it costs a sixth of a short command's time.

@@ -2,6 +2,7 @@
 
 import json
 import re
+from unicodedata import normalize
 
 from bot.model.failure import Failure
 from bot.model.jobs import without_shard
@@ -21,7 +22,8 @@ _WILDCARDS = {"path": r"/tmp/\S+", "hex": "[0-9a-fx-]+", "number": "[0-9.:]+"}
 def suggest_rule(job_name: str | None, failure: Failure, reason: str = "") -> str:
     """It covers `job_name`, a `<workflow> / <job>`, in any shard; or without one, every job."""
     jobs = f"    jobs: {_scalar(_job_pattern(job_name))}\n" if job_name else ""
-    line = failure.text.strip().partition("\n")[0][:_EXAMPLE_LIMIT]
+    job_name, text = normalize("NFC", job_name), normalize("NFC", failure.text)
+    line = text.strip().partition("\n")[0][:_EXAMPLE_LIMIT]
     words = re.findall("[a-z0-9]+", (failure.test or line).rpartition("::")[2].lower())
     name = "-".join(["flaky", *words[:5]])[:50].rstrip("-")
     rule_id = "-".join([name, *re.findall("[0-9a-f]+", failure.signature)[:1]])[: len(name) + 7]

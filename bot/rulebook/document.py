@@ -5,6 +5,7 @@ The tree is built from libyaml's events, so a file is refused at the first one p
 """
 
 import json
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -61,7 +62,7 @@ def text_of(file: RuleFile) -> str:
         refuse(file.path, line, "the file is not valid UTF-8", "Save it as UTF-8.")
     if text.lstrip().startswith("```"):
         refuse(file.path, 1, "the file is wrapped in a Markdown fence", "Remove the ``` lines.")
-    return text
+    return unicodedata.normalize("NFC", text)
 
 
 def read_yaml(file: RuleFile) -> Document:

@@ -36,6 +36,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
+from bot.rulebook.fields import Many
 from bot.rulebook.line_pattern import group_names
 from bot.rulebook.patterns import Pattern, PatternBudget
 
@@ -112,8 +113,8 @@ class Context(_Strict):
 class FailureExamples(_Strict):
     """Pieces of a log, of one line or several, in which the rule must and must not match."""
 
-    match: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
+    match: Many[str] = ()
+    ignore: Many[str] = ()
 
 
 class FailureRule(_Strict):
@@ -136,7 +137,7 @@ class FailureRule(_Strict):
     reproduce: str | None = None
     """A template for a command. Values are quoted for the shell, so put no quotes around them.
     There is no command if a value is missing or starts with a dash."""
-    follows: tuple[str, ...] = ()
+    follows: Many[str] = ()
     """For `follow-on`: the ids of the rules that it can follow. Default: any cause."""
     counts: Kind = Kind.TEST
     """For `count`: `test` or `error`."""

@@ -1,5 +1,6 @@
 """Patterns from rules. They are RE2, so that matching takes linear time."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,6 +14,8 @@ LENGTH_LIMIT = 2_000
 SIZE_LIMIT = 1_000
 """In RE2's instructions. The worst time to match a byte grows with them."""
 FILE_SIZE_LIMIT = 30_000
+_UNICODE_CLASS_SIZE = 50
+"""The least that one is charged: it is slow to parse, even where it compiles to nothing."""
 
 _SHORTEN = r"Shorten it, or write + in place of counts such as {1,500}."
 
@@ -46,7 +49,7 @@ def _checked(pattern: str, info: ValidationInfo) -> str:
     budget = info.context
     if not isinstance(budget, PatternBudget) or budget.left < 0:
         return pattern
-    size = SIZE_LIMIT
+    size = SIZE_LIMIT + len(pattern)
     try:
         size = _measure(pattern)
     finally:
@@ -69,16 +72,24 @@ def _measure(pattern: str) -> int:
             r"between double quotes, \b is a backspace",
             r"Write \\b, or in YAML use single quotes.",
         )
+    classes = pattern.replace("\\\\", "").lower().count(r"\p")
+    size = _UNICODE_CLASS_SIZE * classes
+    if size <= SIZE_LIMIT:
+        size = max(size, _program_size(pattern))
+    if size > SIZE_LIMIT:
+        remedy = r"Unicode classes such as \pL are large: write \S or \w." if classes else _SHORTEN
+        raise refusal(f"the pattern costs too much: over {SIZE_LIMIT:,} instructions", remedy)
+    return size
+
+
+def _program_size(pattern: str) -> int:
     try:
-        size: int = re2.compile(pattern, _MEASURING).programsize
+        return int(re2.compile(pattern, _MEASURING).programsize)
     except re2.error as error:
         cause = error.args[0].decode(errors="replace")
-        if "too large" not in cause:
-            raise refusal(f"RE2 refuses the pattern: {cause[:120]}", _remedy(cause)) from None
-        size = SIZE_LIMIT + 1
-    if size > SIZE_LIMIT:
-        raise refusal(f"the pattern costs too much: over {SIZE_LIMIT:,} instructions", _SHORTEN)
-    return size
+        if "too large" in cause:
+            return SIZE_LIMIT + 1
+        raise refusal(f"RE2 refuses the pattern: {cause[:120]}", _remedy(cause)) from None
 
 
 def _remedy(cause: str) -> str:
@@ -99,9 +110,14 @@ def _compiled(pattern: str) -> Any:
     return re2.compile(f"(?m){pattern}", _MATCHING)
 
 
+def searchable(text: str) -> bytes:
+    """Accents are composed, as they are in a rules file once it is read."""
+    return unicodedata.normalize("NFC", text).encode(errors="replace")
+
+
 def find(pattern: str, text: str) -> int | None:
-    """Where the first match starts, in bytes. `^` and `$` match at each line."""
-    found = _compiled(pattern).search(text.encode(errors="replace"))
+    """Where the first match starts in `searchable(text)`. `^` and `$` match at each line."""
+    found = _compiled(pattern).search(searchable(text))
     return found.start() if found else None
 
 
@@ -121,5 +137,5 @@ class PatternSet:
             self._filter.Compile()
 
     def found_in(self, text: str) -> list[str]:
-        found = self._filter.Match(text.encode(errors="replace")) if self._patterns else None
+        found = self._filter.Match(searchable(text)) if self._patterns else None
         return [self._patterns[index] for index in found or ()]

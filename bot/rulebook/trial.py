@@ -6,7 +6,7 @@ from datetime import date
 
 from bot.model.failure import Failure
 from bot.rulebook.flaky_rule import FlakyRule, own_text
-from bot.rulebook.patterns import find, matches
+from bot.rulebook.patterns import find, matches, searchable
 
 _CLOSE = 0.6
 """The share of words that a near miss has in common with a pattern or an example."""
@@ -33,14 +33,14 @@ def try_rule(rule: FlakyRule, failure: Failure, job: str | None, today: date) ->
     if missed:
         remark = _near_miss(rule, missed, text) if job is None or rule.covers(job) else None
         return Trial(rule, False, remark, matched=False) if remark else None
+    if objection := rule.objection(failure, today):
+        return Trial(rule, False, objection)
     if not rule.matches(text):
         return Trial(rule, False, "its unless pattern matches too")
     if job is not None and not rule.covers(job):
         return Trial(rule, False, f"it is only for jobs that match '{rule.jobs}'")
-    if objection := rule.objection(failure, today):
-        return Trial(rule, False, objection)
     start = find(rule.patterns[0], text) if rule.patterns else 0
-    index = text.encode(errors="replace").count(b"\n", 0, start)
+    index = searchable(text).count(b"\n", 0, start)
     return Trial(rule, True, text.split("\n")[index].strip())
 
 

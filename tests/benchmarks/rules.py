@@ -23,6 +23,11 @@ BACKTEST_SECONDS = 10
 GROWTH = 12
 REFUSAL_SECONDS = 0.5
 
+
+def patterns(pattern, count):
+    return "unstable:\n" + "".join(f"- {pattern}{n}\n" for n in range(count))
+
+
 BROAD = "flaky: [{id: broad, match: Error}]"
 MANY = "flaky:\n" + "".join(f"- {{id: r{n}, match: 'host-{n} .*refused'}}\n" for n in range(500))
 BAD = {
@@ -30,9 +35,9 @@ BAD = {
     "10 MB file": "# padding\n" * 1_000_000,
     "deep nesting": "[" * 200_000,
     "costly pattern": r"flaky: [{id: a, match: '(\pL{1000})+'}]",
-    "5,000 costly patterns": "unstable:\n" + "".join(rf"- \pL{{999}}{n}" "\n" for n in range(5000)),
-    "patterns slow to parse": "unstable:\n"
-    + "".join("- (?i)" + r"\pL{0}" * 330 + f"{n}\n" for n in range(125)),
+    "5,000 costly patterns": patterns(r"\pL{999}", 5000),
+    "patterns slow to parse": patterns("(?i)" + r"\PL{0}" * 20, 200),
+    "patterns slow to refuse": patterns("a{0,1000}" * 220, 125),
 }
 
 

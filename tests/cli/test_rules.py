@@ -66,7 +66,7 @@ def test_a_file_cannot_steer_the_terminal():
         (FAILED + "cannot reach staging", ", jobs: e2e", "only for jobs that match 'e2e'"),
         (FAILED + "cannot reach staging", ", expires: 2020-01-01", "expired on 2020-01-01"),
         (FAILED + "cannot reach staging", ", unless: OSError", "its unless pattern matches"),
-        (FAILED + "https://example.org/a: 502 Bad Gateway", "", "never excuses a test"),
+        (FAILED + "Could not resolve host: github.com", "", "never excuses a test"),
         (
             f"start\nwarning: cannot reach staging\n{FAILED}full",
             "",

@@ -2,6 +2,7 @@
 
 import codecs
 from datetime import date
+from unicodedata import normalize
 
 import pytest
 
@@ -20,6 +21,7 @@ retry: {auto: true, per_commit: 2}
 
 SAVED = {
     "bom": codecs.BOM_UTF8 + CLEAN.encode(),
+    "decomposed accents": normalize("NFD", CLEAN),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "utf-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
@@ -42,7 +44,9 @@ SAVED = {
 def test_the_result_is_the_same_however_it_was_saved(content):
     rulebook = book(content)
     assert rulebook.settings == book(CLEAN).settings
-    assert rulebook.flaky_rule_for(JOB, failure("échec de la connexion"), TODAY).id == "café"
+    for form in ("NFC", "NFD"):
+        failed = failure(normalize(form, "échec de la connexion"))
+        assert rulebook.flaky_rule_for(JOB, failed, TODAY).id == "café"
 
 
 @pytest.mark.parametrize("content", ["", "\n\n", "# none\n", "---\n", "{}", codecs.BOM_UTF8])
@@ -133,7 +137,8 @@ MISTAKES = [
     (many(501, "x"), 1, "over 500 items", "Remove"),
     (many(40, "a{900}"), 35, "together cost too much", "shorten"),
     (rule("match: '.{1,500}x'"), 3, "costs too much", "Shorten"),
-    (rule(r"match: '\pL{1000}'"), 3, "costs too much", "Shorten"),
+    (rule(r"match: '\pL{1000}'"), 3, "costs too much", "Unicode classes"),
+    (rule("match: " + r"\pL{0}" * 21), 3, "costs too much", "Unicode classes"),
     (rule("match: " + "x" * 2001), 3, "over 2,000 characters", "Shorten"),
     ("failures:\n- {id: a, match: '.{1,500}x'}", 2, "costs too much", "Shorten"),
 ]

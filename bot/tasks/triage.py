@@ -62,8 +62,9 @@ async def assess(
 ) -> tuple[PullFacts, Report]:
     """Reads from GitHub, and never writes to it."""
     facts = await collect(services, repo, pull, rules.book, reader)
-    # A repository's patterns may be slow, and RE2 lets other threads run.
-    report = await asyncio.to_thread(judge, facts, rules.book)
+    # A repository's patterns may be slow: it gets one thread, and RE2 lets the others run.
+    async with services.scanner.lane(("judge", repo.id)):
+        report = await asyncio.to_thread(judge, facts, rules.book)
     site = services.public_url
     return facts, replace(
         report,

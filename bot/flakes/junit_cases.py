@@ -20,6 +20,8 @@ _BAZEL_PATH = re.compile(
     r"testlogs/(?P<target>.+?)/(?:(?:shard|run)_\d+_of_\d+\w*/)?"
     r"(?:test|test_attempts/attempt_\d+)\.xml$"
 )
+_BAZEL_PREAMBLE = re.compile(r"\A(?:.*\n){0,2}Executing tests from .*\n-+(?:\n|$)")
+_RUNFILES = re.compile(r"(?<![^\s\"(])/[^\s\"]{1,500}?\.runfiles/[^\s/]{1,100}/")
 _BAZEL_SHARD = re.compile(r"_shard_\d+/\d+$")
 _PYTHON_MODULE = re.compile(r"((?:[\w-]+\.)*(?:test_\w+|\w+_test))((?:\.[A-Z]\w*)*)")
 _PYTEST_CLASSES = re.compile(r"(.+?)((?:\.[A-Z]\w*)*)")
@@ -28,6 +30,7 @@ _SAYS_NOTHING = re.compile(
     r"(?i)(?:failed|failure|error|test failed|collection failure|timed out"
     r"|exited with error code \d+)?\.?"
 )
+_TRACEBACK = "Traceback (most recent call last)"
 _GO_PROGRESS = ("=== ", "--- FAIL")
 _TYPED = re.compile(r"(?:[\w$]+\.)*[\w$]*(?:Error|Exception|Failure|Failed|Timeout)(?=: |$)")
 
@@ -95,21 +98,26 @@ def _clean(text: object) -> str:
 
 def _from_output(output: str) -> tuple[str, str]:
     """Bazel gives only the test's log, so it is read as any other log."""
+    output = _RUNFILES.sub("", _BAZEL_PREAMBLE.sub("", output))
     if not output:
         return "", ""
     cause = diagnose(io.BytesIO(output.encode()), load_rulebook()).headline
-    ending = "\n".join(output.splitlines()[-LAST_LINES:])
+    lines = output.split("\n")
     if not cause or cause.generic:
-        return ending.splitlines()[-1].strip(), ending
+        return lines[-1].strip(), "\n".join(lines[-LAST_LINES:])
     said = ": ".join(filter(None, (cause.error_type, cause.message))) or cause.text
-    return said, cause.excerpt if "\n" in cause.excerpt else ending
+    if cause.test and "\n" in cause.excerpt:  # A test runner's summary is far from its trace.
+        return said, cause.excerpt
+    starts = [at for at, line in enumerate(lines[: cause.line]) if line.startswith(_TRACEBACK)]
+    start = starts[-1] if starts else max(0, cause.line - FIRST_LINES)
+    return said, "\n".join(lines[start : cause.line + FIRST_LINES])
 
 
 def _telling_line(body: str) -> str:
     lines = [line for line in body.splitlines() if line.strip()]
     if marked := [line for line in lines if line.startswith("E   ")]:  # pytest
         return marked[0][1:].strip()
-    if body.startswith("Traceback (most recent call last)"):
+    if body.startswith(_TRACEBACK):
         return lines[-1].strip()
     told = (line.strip() for line in lines if not line.lstrip().startswith(_GO_PROGRESS))
     return next(told, "")

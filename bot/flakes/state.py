@@ -44,6 +44,8 @@ class _Spell:
     failures: int = 0
     span: int = 0
     causes: set[str] = field(default_factory=set)
+    came_back: bool = False
+    """The flake outlasted a streak that should have ended it."""
 
     def extend(self, *episodes: _Episode) -> "_Spell":
         for episode in episodes:
@@ -70,7 +72,9 @@ class _Spell:
             # A short row may be an unlucky flake: assume the lowest rate that fits it.
             row = self.episodes[0].longest_row
             return streak_needed(interval(row, row)[0], self.confidence)
-        return max(SHORTEST_FLAKY_STREAK, streak_needed(self.failures / self.runs, self.confidence))
+        streak = streak_needed(self.failures / self.runs, self.confidence)
+        # One gap in twenty passes for a fix, so a lasting flake would close and reopen for ever.
+        return max(SHORTEST_FLAKY_STREAK, streak) * (2 if self.came_back else 1)
 
 
 def assess(
@@ -160,6 +164,7 @@ def _latest_spell(episodes: Sequence[_Episode], settings: TrackerSettings) -> _S
             uncured = not loose and episode.passes_before < spell.needed
             recurs = episode.cause in spell.causes and not (broke and spell.is_break)
             if uncured or recurs:
+                spell.came_back |= not spell.is_break and episode.passes_before >= spell.needed
                 spell.extend(*loose, episode)
                 loose = []
                 continue

@@ -31,7 +31,7 @@ async def survey(services: Services, repo: Repo, label: str) -> Survey:
     highest = await highest_number(services.db, repo.id)
     if not labelled and not newest and await get_issue(api, highest or 1):
         raise Unavailable(0, "GitHub listed no issues, although there are some")
-    if not labelled and newest:
+    if not labelled:
         labelled = await labelled_issues(api, label)  # The whole answer rests on it, so ask twice.
     issues = {
         issue.number: issue

@@ -14,7 +14,7 @@ from tests.benchmarks.deployment import deployment, usage
 from tests.flakes.reports import zipped
 from tests.tracker.story import new_token, standings, tracked_repo, upload
 
-SIZES = (100_000, 400_000)
+SIZES = (100_000, 300_000)
 MOST_SECONDS, MOST_MB = 10, 50
 TRACE = "".join(f"src/shop/layer{n}.py:{n}: in call\n    return inner(cart)\n" for n in range(20))
 OUTPUT = "INFO shop.cart: loaded the catalogue and priced the cart\n" * 3

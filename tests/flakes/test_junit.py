@@ -96,6 +96,13 @@ def test_the_way_it_was_saved_does_not_matter(saved):
     assert read(saved).results == read(FAILING).results
 
 
+def test_bazels_traceback_is_taken_from_the_tests_output():
+    (failure,) = read(real("bazel")).results.failures
+    first, second, *_, last = failure.excerpt.splitlines()
+    assert (first, last) == ("Traceback (most recent call last):", "KeyError: 'rewards'")
+    assert second == '  File "rllib/apex.py", line 6, in <module>'
+
+
 def test_the_digest_is_of_the_xml_however_it_is_packed():
     assert read(zipped({"a.xml": FAILING})).digest == read(FAILING).digest != read(PASSING).digest
 

@@ -91,6 +91,11 @@ def test_the_streak_that_closes_fits_the_tests_own_rate(every, needed):
     assert standing(flaking + "." * needed).state == "fixed"
 
 
+def test_a_flake_that_comes_back_after_its_streak_needs_twice_as_long_a_one():
+    found = standing(("." * 19 + "x") * 3 + "." * 59 + "x")
+    assert (found.state, found.needed) == ("flaky", 2 * streak_needed(4 / 120, 0.95))
+
+
 def test_rates():
     assert interval(5, 100) == pytest.approx((0.0215, 0.1118), abs=1e-4)
     assert interval(0, 0) == (0, 1)

@@ -3,6 +3,9 @@
 import json
 from urllib.parse import urlencode
 
+from typer.testing import CliRunner
+
+from bot.cli.tokens import app as tokens_app
 from tests.harness import logs
 from tests.simulator import PASS
 
@@ -37,9 +40,12 @@ def only_issue(repo):
 
 
 def new_token(bot, repo):
-    made = bot.cli("tokens", "create", repo.full_name, "--label", "Buildkite")
-    assert made.returncode == 0, made.stderr
-    return made.stdout.strip()
+    return tokens(bot, "create", repo.full_name, "--label", "Buildkite").strip()
+
+
+def tokens(bot, *arguments):
+    """`whyred tokens`, in this process, which is quicker."""
+    return CliRunner().invoke(tokens_app, arguments, env=bot.env, catch_exceptions=False).stdout
 
 
 def upload(bot, repo, token, report, commit=None, **about):

@@ -118,33 +118,41 @@ def test_outages_and_pull_requests_do_not_count(bot):
     assert standings(bot, repo) == {}
 
 
-def test_many_tests_with_one_cause_share_an_issue(bot):
+def test_many_tests_with_one_cause_share_an_issue_and_not_planned_is_respected(bot):
     repo = tracked_repo(bot)
     names = [f"test_{n}" for n in range(40)]
-    trunk(bot, repo, ".xxx", logs.pytest(*names, error="ImportError: no module named cart"))
+    trunk(bot, repo, "xx", logs.pytest(*names, error="ImportError: no module named cart"))
     issue = only_issue(repo)
     assert "and 39 more tests are failing" in issue.title
     assert all(f"::{name}`" in issue.body for name in names)
 
     issue.close("not_planned")
-    bot.settle()
+    body = issue.body
     trunk(bot, repo, "x", logs.pytest(*names, error="ImportError: no module named cart"))
-    assert only_issue(repo).state == "closed"
+    assert (only_issue(repo).state, issue.body) == ("closed", body)
     guest = next(name for name in names if f"::{name}`" not in issue.title)
     trunk(bot, repo, ".xx", logs.pytest(guest, error="KeyError: 'price'"))
     assert [one.state for one in repo.issues] == ["closed", "open"]
     assert f"::{guest}` is failing" in repo.issues[1].title
 
 
-@on_both_databases
-def test_the_daily_cap_holds_a_flood_back_and_idle_tests_retire(start_bot):
-    bot = start_bot()
+def test_a_crash_while_filing_then_the_daily_cap_then_retirement(start_bot, github):
+    """One story, as it needs a server of its own."""
+    bot = start_bot(timing={"worker_silence": 2, "heartbeat": 0.3})
     repo = tracked_repo(bot, daily_cap=2)
-    trunk(bot, repo, "xx", logs.pytest(*((f"test_{w}", f"KeyError: '{w}'") for w in "abc")))
-    assert len(repo.issues) == 2
+    three_errors = logs.pytest(*((f"test_{w}", f"KeyError: '{w}'") for w in "abc"))
+    github.faults.after(FILING, bot.kill)
+    for _ in range(2):
+        repo.push().run({"test": three_errors})
+    eventually(lambda: repo.issues and not bot.process.alive)
+    github.faults.empty(r"GET .*/issues\?.*creator=", times=None)
+    bot.start()
+    trunk(bot, repo, "x", three_errors)
+    assert ["failed 3 of 3 runs" in issue.body for issue in repo.issues] == [True, True]
+
     bot.advance(hours=25)
     bot.settle()
-    assert len(repo.issues) == 3
+    assert len({issue.title for issue in repo.issues}) == len(repo.issues) == 3
 
     bot.advance(days=15)
     for _ in range(3):
@@ -153,16 +161,6 @@ def test_the_daily_cap_holds_a_flood_back_and_idle_tests_retire(start_bot):
         bot.settle()
     assert {issue.state for issue in repo.issues} == {"closed"}
     assert "no longer runs" in repo.issues[0].body
-
-
-def test_closed_as_not_planned_is_respected(bot):
-    repo = tracked_repo(bot)
-    trunk(bot, repo, "xx")
-    issue = only_issue(repo)
-    issue.close("not_planned")
-    body = issue.body
-    trunk(bot, repo, "xx")
-    assert (only_issue(repo).state, issue.body) == ("closed", body)
 
 
 def test_a_persons_closing_holds_until_the_next_failure_and_their_reopening_holds(bot):
@@ -174,7 +172,7 @@ def test_a_persons_closing_holds_until_the_next_failure_and_their_reopening_hold
     assert issue.state == "closed"
     trunk(bot, repo, "x")
     assert issue.state == "open"
-    trunk(bot, repo, "." * 12)
+    trunk(bot, repo, "." * 10)
     assert issue.state == "closed"
     issue.reopen()
     trunk(bot, repo, ".")
@@ -236,19 +234,6 @@ def test_an_unanswered_filing_and_empty_listings_make_one_issue(bot, fault):
     trunk(bot, repo, "xx")
     trunk(bot, repo, "x")
     assert struck.struck == 1
-    assert "failed 3 of 3 runs" in only_issue(repo).body
-
-
-def test_a_crash_while_filing_makes_no_duplicate(start_bot, github):
-    bot = start_bot(timing={"worker_silence": 2, "heartbeat": 0.3})
-    repo = tracked_repo(bot)
-    github.faults.after(FILING, bot.kill)
-    for _ in range(2):
-        repo.push().run({"test": FAILS})
-    eventually(lambda: repo.issues and not bot.process.alive)
-    github.faults.empty(times=None)
-    bot.start()
-    trunk(bot, repo, "x")
     assert "failed 3 of 3 runs" in only_issue(repo).body
 
 

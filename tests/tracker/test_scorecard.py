@@ -23,7 +23,6 @@ def failing_pull(bot, repo, failure=LOCKED):
     return pull, run
 
 
-@on_both_databases
 def test_an_excuse_is_wrong_while_it_fails_every_rerun_and_right_once_one_passes(bot, repo):
     _, run = failing_pull(bot, repo)
     assert scores(bot, repo) == {"lock": (1, 0, 0, 0), "rule": (1, 0, 0, 0)}

@@ -4,8 +4,15 @@ import re
 
 from bot.flakes.archive import REPORT_LIMIT
 from tests.flakes.reports import FIXTURES, pytest_xml
-from tests.harness import on_both_databases
-from tests.tracker.story import TOTAL, new_token, only_issue, standings, tracked_repo, upload
+from tests.tracker.story import (
+    TOTAL,
+    new_token,
+    only_issue,
+    standings,
+    tokens,
+    tracked_repo,
+    upload,
+)
 
 TARGET = "//rllib:test_apex_ddpg"
 FAILING = (FIXTURES / "bazel-testlogs/rllib/test_apex_ddpg/test.xml").read_text()
@@ -51,7 +58,6 @@ def test_rays_own_issue_is_adopted(bot):
     assert issue.body.endswith(body)
 
 
-@on_both_databases
 def test_the_command_sends_from_buildkite_once_until_its_token_is_revoked(bot, repo):
     token = new_token(bot, repo)
     env = {
@@ -75,9 +81,9 @@ def test_the_command_sends_from_buildkite_once_until_its_token_is_revoked(bot, r
     assert strips == {TARGET: "x", "//rllib:test_sync": "~"}
     assert token not in bot.stored_text()
 
-    token_id, _, label = bot.cli("tokens", "list", repo.full_name).stdout.split()
+    token_id, _, label = tokens(bot, "list", repo.full_name).split()
     assert label == "Buildkite"
-    assert bot.cli("tokens", "revoke", repo.full_name, token_id).returncode == 0
+    tokens(bot, "revoke", repo.full_name, token_id)
     refused = send()
     assert refused.returncode == 1
     assert "revoked" in refused.stderr

@@ -115,4 +115,5 @@ def _print_problems(problems: Sequence[RuleProblem], *, err: bool = False) -> No
 def _print(*lines: str, err: bool = False) -> None:
     """Logs and rules files must not be able to steer the terminal."""
     for line in lines:
-        typer.echo("".join(c if c.isprintable() else " " for c in line), err=err)
+        safe = line if line.isprintable() else "".join(c if c.isprintable() else " " for c in line)
+        typer.echo(safe, err=err)

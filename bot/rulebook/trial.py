@@ -35,8 +35,10 @@ def try_rule(rule: FlakyRule, failure: Failure, job: str | None, today: date) ->
         return Trial(rule, False, remark, matched=False) if remark else None
     if objection := rule.objection(failure, today):
         return Trial(rule, False, objection)
-    if not rule.matches(text):
+    if rule.unless and matches(rule.unless, text):
         return Trial(rule, False, "its unless pattern matches too")
+    if not rule.matches(text):
+        return Trial(rule, False, "a warning, a diff or a finding only quotes an outage")
     if job is not None and not rule.covers(job):
         return Trial(rule, False, f"it is only for jobs that match '{rule.jobs}'")
     start = find(rule.patterns[0], text) if rule.patterns else 0

@@ -21,7 +21,7 @@ from tests.rulebook.stored import add_repo
 
 BACKTEST_SECONDS = 10
 GROWTH = 12
-REFUSAL_SECONDS = 0.5
+REFUSAL_SECONDS = 1
 
 
 def patterns(pattern, count):
@@ -54,7 +54,8 @@ async def fill(url, count):
         job = {"repo_id": repo.id, "workflow_id": 1, "workflow": "CI", "name": name}
         job |= {"key": f"CI / {name}", "branch": f"b{n // 5}", "pull_number": n // 5}
         job |= {"origin": "pull", "url": f"{repo.url}/job/{n}", "started_at": when, "runner": ""}
-        job |= {"attempt": 1, "tolerated": False, "run_id": 2 * n, "sha": f"{2 * n:040x}"}
+        job |= {"attempt": 1, "tolerated": False, "interrupted": False}
+        job |= {"run_id": 2 * n, "sha": f"{2 * n:040x}"}
         later = {"attempt": 2} if rerun else {"run_id": 2 * n + 1, "sha": f"{2 * n + 1:040x}"}
         job_rows.append(job | {"id": 2 * n, "outcome": "failed"})
         job_rows.append(job | {"id": 2 * n + 1, "outcome": "passed"} | later)

@@ -86,6 +86,8 @@ class _Outliner:
     failed: list[Step] = field(default_factory=list)
     more_failed: int = 0
     with_errors: deque[Step] = field(default_factory=lambda: deque(maxlen=STEP_LIMIT))
+    annotated: Step | None = None
+    """The last script that marked an error and has no exit code. It counts if nothing else does."""
     last_step: Step | None = None
     checkout: Step | None = None
     on_actions: bool = False
@@ -159,7 +161,9 @@ class _Outliner:
         step.stop = heading
         if not step.is_clean_up and (step.name or step.stop.offset > step.start.offset):
             self.last_step = step
-        if step.end is End.UNKNOWN and step.last_error and not step.is_script:
+        if step.end is End.UNKNOWN and step.last_error and step.is_script:
+            self.annotated = step
+        elif step.end is End.UNKNOWN and step.last_error:
             # An action fails by marking an error, but harmless annotations look the same.
             if heading.line - step.last_error > _LINES_AFTER_FATAL_ERROR or step.is_clean_up:
                 self.with_errors.append(step)
@@ -175,6 +179,8 @@ class _Outliner:
         self._begin(b"", end, end)
         if self.failed:
             return self.failed
+        if self.annotated and not self.with_errors:
+            self.with_errors.append(self.annotated)
         for step in self.with_errors:
             step.end = End.FAILED
         if self.with_errors:

@@ -1,5 +1,6 @@
 """Writes a job's log the way that the Actions runner does."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -9,11 +10,17 @@ CHECKOUT = "Run actions/checkout@v4"
 
 @dataclass(frozen=True)
 class Step:
-    """A `run:` step and what it printed."""
+    """A step and what it printed. `command` is a script, or an action such as `owner/name@v1`."""
 
     command: str
     output: str = ""
     exit_code: int = 1
+
+
+def _echo(command):
+    if re.fullmatch(r"[\w./-]+@[\w.]+", command):
+        return ["with:", "  token: ***"]
+    return [f"\x1b[36;1m{command}\x1b[0m", "shell: /usr/bin/bash -e {0}"]
 
 
 def actions_log(*steps, checkout="1111111 Initial commit", ending=(), start=None):
@@ -42,8 +49,7 @@ def actions_log(*steps, checkout="1111111 Initial commit", ending=(), start=None
     for step in steps:
         lines += [
             f"##[group]Run {step.command}",
-            f"\x1b[36;1m{step.command}\x1b[0m",
-            "shell: /usr/bin/bash -e {0}",
+            *_echo(step.command),
             "##[endgroup]",
             *(step.output.removesuffix("\n").split("\n") if step.output else ()),
         ]

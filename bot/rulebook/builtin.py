@@ -11,6 +11,8 @@ from bot.rulebook.flaky_rule import FlakyRule
 from bot.rulebook.settings import RepoSettings
 
 PACKAGE = Path(__file__).parent.parent
+# The first flaky rule that matches names the outage, so one tool's rules precede the general ones.
+_LAST = "network.yml"
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +26,7 @@ def builtin_files() -> tuple[RuleFile, ...]:
     folder = in_wheel if in_wheel.is_dir() else PACKAGE.parent / "rules"
     return tuple(
         RuleFile(f"rules/{path.parent.name}/{path.name}", path.read_bytes())
-        for path in sorted(folder.glob("*/*.yml"))
+        for path in sorted(folder.glob("*/*.yml"), key=lambda path: (path.name == _LAST, path))
     )
 
 

@@ -55,7 +55,9 @@ async def ranked_tests(
     db: Database, repo_id: int, search: str = "", limit: int = 50, offset: int = 0
 ) -> list[TrackedTest]:
     """Flaky and broken tests first, then by pull requests hit and by time lost."""
-    words = [tests.c.name.icontains(word, autoescape=True) for word in search.split()[:10]]
+    # SQLite's LIKE ignores case by itself, and faster than with lower().
+    contains = tests.c.name.contains if db.is_sqlite else tests.c.name.icontains
+    words = [contains(word, autoescape=True) for word in search.split()[:10]]
     query = select_tests(repo_id, *words).limit(limit).offset(offset)
     async with db.read() as conn:
         return [tracked_from(row) for row in await conn.execute(query)]

@@ -57,7 +57,8 @@ tests = Table(
     Column("casebook", Text, nullable=False),
     Index("tests_by_leaf", "repo_id", "leaf"),
     Index("tests_watched", "repo_id", "watched"),
-    Index("tests_by_harm", "repo_id", "ailing", "pulls_hit", "seconds_lost", "id"),
+    # With the name, a search need not read the rows that it passes over.
+    Index("tests_by_harm", "repo_id", "ailing", "pulls_hit", "seconds_lost", "id", "name"),
     Index("tests_by_issue", "issue_id"),
 )
 

@@ -54,7 +54,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index(
-        "tests_by_harm", "tests", ["repo_id", "ailing", "pulls_hit", "seconds_lost", "id"]
+        "tests_by_harm", "tests", ["repo_id", "ailing", "pulls_hit", "seconds_lost", "id", "name"]
     )
     op.create_index("tests_by_issue", "tests", ["issue_id"])
     op.create_index("tests_by_leaf", "tests", ["repo_id", "leaf"])

@@ -11,10 +11,19 @@ failures:
       match: ["./shop.yml\n  2:4       error    trailing spaces  (trailing-spaces)"]
       ignore: ["  1:1       warning  missing document start \"---\"  (document-start)"]
 
+  - id: hadolint-problem
+    reason: hadolint fails on its warnings too, and a Dockerfile has no extension.
+    kind: symptom
+    match: '^(?P<file>\S+):(?P<line>\d+) (?P<type>(?:DL|SC)\d{4}) (?:\w+: )?(?P<message>.+)'
+    reproduce: hadolint {file}
+    examples:
+      match: ["Dockerfile:3 DL3008 warning: Pin versions in apt get install."]
+      ignore: ["Dockerfile:3"]
+
   - id: broken-link
-    reason: HTML-Proofer, markdown-link-check, lychee and Sphinx's link check.
+    reason: HTML-Proofer, markdown-link-check, lychee, awesome_bot and Sphinx's link check.
     rank: -1
-    match: '^ *(?:\* +(?P<message>(?:External link \S+ failed|internally linking to |linking to internal hash|internal (?:image|script) \S+ does not exist).*)|(?P<message2>External link \S+ failed.*)|\[✖\] (?P<message3>\S+ → Status: .*)|\* \[(?P<type>4\d\d|ERROR)\] (?P<message4><?\w+://.+)|\( *\S+: line +\d+\) broken +(?P<message5>.+))'
+    match: '^ *(?:\* +(?P<message>(?:External link \S+ failed|internally linking to |linking to internal hash|internal (?:image|script) \S+ does not exist).*)|(?P<message2>External link \S+ failed.*)|\[✖\] (?P<message3>\S+ → Status: .*)|\* \[(?P<type>4\d\d|ERROR)\] (?P<message4><?\w+://.+)|\( *\S+: line +\d+\) broken +(?P<message5>.+)|\d+\. \[L\d+\] +(?P<message6>.*https?://.+))'
     examples:
       match:
         - "  *  External link https://example.org/gone failed: 404 No error"

@@ -3,7 +3,7 @@ failures:
   - id: crash
     reason: The shell or make names the signal. The last output tells one crash from another.
     kind: symptom
-    match: '(?:^|: +\d+ |\*\*\* \[.*\] )(?P<message>Segmentation fault|Bus error|Illegal instruction|Floating point exception|Aborted|Abort trap|Trace/(?:breakpoint|BPT) trap|Killed)(?:: \d+)?(?: *\(core dumped\).*|$|  +\S.*)'
+    match: '(?:^|: +\d+ |\*\*\* \[.*\] )(?P<message>(?:Segmentation fault|Bus error|Illegal instruction|Floating point exception|Aborted|Abort trap|Trace/(?:breakpoint|BPT) trap|Killed)(?:: \d+)?(?: *\(core dumped\).*|$|  +\S.*))'
     unless: '^Aborted$'
     context:
       - {before: '^(?P<value>.*\w.*)', within: 3}
@@ -18,7 +18,7 @@ failures:
     reason: What the C and C++ runtimes say before they abort.
     kind: symptom
     rank: 2
-    match: '(?P<file>[^\s:]+):(?P<line>\d+): .*: (?P<message>Assertion [`''].*'' failed)\.$|^terminate called after throwing an instance of ''(?P<type>.+)''|^(?P<message2>(?:free|malloc|munmap_chunk)\(\): .+|double free or corruption.*|\*\*\* (?:stack smashing|buffer overflow) detected.*)'
+    match: '^\S+: (?P<file>[^\s:]+):(?P<line>\d+): .*: (?P<message>Assertion [`''].*'' failed)\.$|^terminate called after throwing an instance of ''(?P<type>.+)''|^(?P<message2>(?:free|malloc|munmap_chunk)\(\): .+|double free or corruption.*|\*\*\* (?:stack smashing|buffer overflow) detected.*)'
     context:
       - {after: '^  what\(\): +(?P<message>.+)', within: 1}
     detail: '^  what\(\):'

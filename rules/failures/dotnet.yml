@@ -54,6 +54,18 @@ failures:
       match: ["  Failed Shop.CartTests.AddsUp [12 ms]\n  Error Message:\n   Assert.Equal() Failure"]
       ignore: ["  Failed to restore Shop.csproj (in 216 ms)."]
 
+  - id: dotnet-runner-test
+    reason: NUnit's console runner, and the Microsoft Testing Platform.
+    kind: test
+    match: '^(?:\d+\) (?:Failed|Error|Test Failure|Test Error) : (?P<test>(?P<name>\w+\.[\w.+]+).*)|failed (?P<test2>(?P<name2>[A-Z][\w.+]+).*) \((?:\d+\w+ )*\d+ms\))$'
+    context:
+      - {after: '^ *(?P<message>\S.*)', within: 1}
+      - {after: '^ +at .* in (?P<file>\S+\.\w+):(?:line )?(?P<line>\d+)', within: 20}
+    detail: '^  '
+    examples:
+      match: ["1) Failed : Shop.CartTests.AddsUp", "failed Shop.CartTests.AddsUp (12ms)"]
+      ignore: ["1) Ignored : Shop.CartTests.AddsUp"]
+
   - id: xunit-test
     reason: xUnit names a failing test as it happens.
     kind: test

@@ -146,6 +146,18 @@ failures:
       match: ["=== FAIL: db  (0.00s)\nfailed to start the database"]
       ignore: ["=== FAIL: cart TestRemove (0.00s)"]
 
+  - id: gocheck-test
+    reason: gocheck runs a whole suite as one Go test.
+    kind: test
+    rank: 1
+    match: '^(?:FAIL|PANIC): (?P<file>\S+\.go):(?P<line>\d+): (?P<test>\w+\.\w+)$'
+    context:
+      - {after: '^\.\.\. (?P<message>.+)', within: 30}
+    detail: '^(?:\.\.\. |    |\S+\.go:\d+:$)'
+    examples:
+      match: ["FAIL: cart_test.go:30: CartSuite.TestAdd"]
+      ignore: ["PASS: cart_test.go:30: CartSuite.TestAdd\t0.001s"]
+
   - id: ginkgo-test
     reason: Ginkgo's summary names each failing spec and its place.
     kind: test

@@ -272,10 +272,10 @@ failures:
   - id: jasmine-test
     reason: Jasmine numbers its failures, and its pending specs too.
     kind: test
-    match: '^\d+\) (?P<test>\S.*)'
+    match: '^(?:  )?\d+\) (?P<test>\S.*)'
     context:
-      - {after: '^  (?:Message:$|- (?P<message>.+))', within: 1, required: true}
-      - {after: '^ {4}(?P<message>\S.*)', within: 2}
+      - {after: '^ {2,3}Message:$|^  - (?P<message>.+)', within: 1, required: true}
+      - {after: '^ {4,5}(?P<message>\S.*)', within: 2}
     detail: '^  '
     examples:
       match: ["1) cart adds up\n  Message:\n    Expected 2 to be 3."]
@@ -333,7 +333,7 @@ failures:
       - after: '^ +(?:error|message): [''"]?(?P<message>[^|>].*?)[''"]?$|^#   (?P<message2>`.+ failed.*)'
         within: 8
         until: '^ *ok \d'
-      - {after: '^ {4,}(?P<message>[A-Z].*)', within: 8, until: '^ *ok \d|^ +(?:\.\.\.|stack:)'}
+      - {after: '^ {4,}(?P<message>[A-Z].*|operator: .+)', within: 8, until: '^ *ok \d|^ +(?:\.\.\.|stack:)'}
       - {after: '^ +name: ''(?P<type>\w+)''$', within: 30, until: '^ *ok \d|^ +\.\.\.'}
       - after: '^ +location: ''(?P<file>.+):(?P<line>\d+):\d+''|^# .*in test file (?P<file2>\S+), line (?P<line2>\d+)'
         within: 6

@@ -114,11 +114,11 @@ failures:
       match: ["error during build:\nRollupError: Could not resolve './rates.js'"]
       ignore: ["✓ built in 167ms"]
 
-  - id: next-type-error
-    reason: Next.js gives a type error's place on the line above.
-    match: '^Type error: (?P<message>.+)'
+  - id: next-error
+    reason: Next.js gives an error's place on the line above.
+    match: '^Type error: (?P<message>.+)|^(?P<message2>Module not found: Can''t resolve .+)'
     context:
-      - {before: '^(?P<file>\S+):(?P<line>\d+):\d+$', within: 1}
+      - {before: '^(?P<file>\S+\.\w+)(?::(?P<line>\d+):\d+)?$', within: 1}
     examples:
       match: ["./app/page.tsx:4:9\nType error: Cannot find name 'rate'."]
       ignore: ["TypeError: rate is not a function"]
@@ -190,11 +190,23 @@ failures:
       match: ['npm error Missing script: "nope"']
       ignore: ["npm warn Unknown project config \"script\""]
 
+  - id: npm-audit
+    reason: npm audit lists the advisories of each package.
+    kind: symptom
+    match: '^Severity: (?P<type>low|moderate|high|critical)$'
+    context:
+      - {before: '^(?P<value>\S+  .+)', within: 1, required: true}
+      - {after: '^(?P<message>.+) - https://', within: 1, required: true}
+    reproduce: npm audit
+    examples:
+      match: ["rates  <1.2.0\nSeverity: high\nPrototype Pollution in rates - https://example.org/1"]
+      ignore: ["Severity: high"]
+
   - id: pnpm-error
     reason: pnpm names its own errors by a code.
     match: '^[^\w]*(?P<type>ERR_PNPM_[A-Z\d_]+)[^\w]+(?P<message>.+)'
     unless: 'RECURSIVE_(?:RUN|EXEC)_FIRST_FAIL|RECURSIVE_FAIL'
-    detail: '^This error happened while installing|^ at '
+    detail: '^ at '
     examples:
       match: [" ERR_PNPM_FETCH_404  GET https://example.org/left-pda: Not Found - 404"]
       ignore: [" ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  shop@1.0.0 build: `tsc`"]
@@ -237,7 +249,7 @@ failures:
   - id: js-tool-failed
     reason: A tool's last word on the failures above it.
     kind: wrapper
-    match: '^Test Suites: \d+ failed|^ *Test Files +\d+ failed|^\[warn\] Code style issues found|^Found \d+ errors?(?:\.| in )|compiled with \d+ errors?|^Failed to compile\.|^✗ Build failed in|^ESLint found too many warnings|Some errors were emitted while|^✖ {3}found \d+ problems|^Failed to install browsers$|^Error: (?:Failed to download \S.*, caused by|Download failure, code=\d+)$'
+    match: '^Test Suites: \d+ failed|^ *Test Files +\d+ failed|^\[warn\] Code style issues found|^Found \d+ errors?(?:\.| in )|compiled with \d+ errors?|^Failed to compile\.|^> Build failed because of |^✗ Build failed in|^ESLint found too many warnings|Some errors were emitted while|^✖ {3}found \d+ problems|^Failed to install browsers$|^Error: (?:Failed to download \S.*, caused by|Download failure, code=\d+)$'
     examples:
       match: ["Test Suites: 2 failed, 1 passed, 3 total"]
       ignore: ["Test Suites: 3 passed, 3 total"]
@@ -245,7 +257,7 @@ failures:
   - id: npm-advice
     reason: Warnings, and the advice that follows every error.
     kind: ignore
-    match: '^npm (?:WARN|warn|notice) |^npm (?:ERR!|error)(?:$| +(?:A complete log|This is (?:probably|most likely)|\S+-debug(?:-\d)?\.log))|^info (?:Visit https://|If you think this is a bug|There appears to be trouble)|^\W*WARN\W+GET .*Will retry|^➤ YN0000: [┌└]|^npm (?:ERR!|error) +at |^Node\.js v[\d.]+$|^Progress: resolved \d'
+    match: '^npm (?:WARN|warn|notice) |^npm (?:ERR!|error)(?:$| +(?:A complete log|This is (?:probably|most likely)|\S+-debug(?:-\d)?\.log|argv |(?:node|npm) +v\d|(?:Linux|Darwin|Windows_NT) \d|Make sure you have|If you do, |not with npm|Tell the author|You can get (?:info|their)|Or if that isn''t|There is likely add|Please include the|npm (?:bugs|owner) ))|^info (?:Visit https://|If you think this is a bug|There appears to be trouble)|^\W*WARN\W+GET .*Will retry|^➤ YN0000: [┌└]|^npm (?:ERR!|error) +at |^Node\.js v[\d.]+$|^Progress: resolved \d|^This error happened while installing'
     examples:
       match: ["npm warn deprecated left-pad@1.3.0: errors are no longer fixed"]
       ignore: ["npm error code E404"]

@@ -42,6 +42,18 @@ failures:
       match: ["There was 1 failure:\n1) addsUp(shop.CartTest)", "Tests in error:\n  isEmpty(shop.CartTest): no cart"]
       ignore: ["There was 1 failure:\n\tat shop.CartTest.addsUp(CartTest.java:5)"]
 
+  - id: surefire-summary
+    reason: Surefire 2 may name a failing test only in the list at its end.
+    kind: test
+    rank: -1
+    match: '^  (?P<test>(?P<class>[A-Z]\w*)\.(?P<name>\w+)):\d+(?:->\S+)? (?:» )?(?P<message>.+)'
+    context:
+      - {before: '^(?:Failed tests|Tests in error):', within: 300, required: true}
+    reproduce: mvn test -Dtest={class}#{name}
+    examples:
+      match: ["Failed tests:\n  CartTest.addsUp:5 expected:<3> but was:<2>"]
+      ignore: ["Flaked tests:\n  CartTest.addsUp:5 expected:<3> but was:<2>"]
+
   - id: surefire-flake
     reason: Surefire lists each run of a test that passed in the end.
     kind: passed-on-retry
@@ -119,6 +131,15 @@ failures:
       match: ["[ERROR] /home/ci/shop/Cart.java:3:8: Unused import - java.util.List. [UnusedImports]"]
       ignore: ["[WARN] /home/ci/shop/Cart.java:3:8: Unused import - java.util.List. [UnusedImports]"]
 
+  - id: checkstyle-violation
+    reason: Maven can be set to fail on what Checkstyle calls a warning.
+    match: '^\[WARN(?:ING)?\] (?P<file>\S+\.\w+):?\[(?P<line>\d+)[\d,:]*\] \(\w+\) (?P<type>\w+): (?P<message>.+)'
+    context:
+      - {after: '^\[ERROR\] .*You have \d+ Checkstyle violation', within: 300, required: true}
+    examples:
+      match: ["[WARNING] Cart.java:[3,8] (imports) UnusedImports: Unused import\n[ERROR] Failed: You have 1 Checkstyle violation."]
+      ignore: ["[WARNING] Cart.java:[3,8] (imports) UnusedImports: Unused import\n[INFO] You have 0 Checkstyle violations."]
+
   - id: kotlin-error
     reason: The Kotlin compiler, under Gradle or Maven.
     rank: 1
@@ -133,6 +154,8 @@ failures:
     match: '^\[error\] (?:(?P<file>\S+\.(?:scala|java|sbt)):(?P<line>\d+):(?:\d+:)? (?P<message>.+)|-- (?:\[(?P<type>E\d+)\] )?[\w ]*Error: (?P<file2>\S+):(?P<line2>\d+))'
     context:
       - {after: '^\[error\] +\| *(?P<message>[A-Za-z].*)', within: 5}
+      - {after: '^\[error\] +(?P<value>found *: .+)', within: 1}
+    detail: '^\[error\] (?: |\t|\d+ \|)'
     examples:
       match: ["[error] /home/ci/shop/Cart.scala:1:32: not found: value rate"]
       ignore: ["[warn] /home/ci/shop/Cart.scala:1:32: Unused import"]
@@ -170,7 +193,7 @@ failures:
   - id: maven-goal-failed
     reason: The goal failed for a cause in the output above.
     kind: wrapper
-    match: &maven-points-above '^\[ERROR\] Failed to execute goal .*:(?:$| There (?:are|were) test failures| Compilation failure(?::.*)?$| Command execution failed| Failed to run task| exec returned: \d)'
+    match: &maven-points-above '^\[ERROR\] Failed to execute goal .*(?:on project \S+:$|: There (?:are|were) test failures|: (?:Compilation failure|Command execution failed|Failed to run task|exec returned: \d))'
     detail: '^\[ERROR\]'
     examples:
       match: ["[ERROR] Failed to execute goal a:b:1:test (default-test) on project shop: There are test failures."]
@@ -231,7 +254,7 @@ failures:
   - id: jvm-build-failed
     reason: Maven, Gradle, Ant and sbt repeat that the build failed.
     kind: wrapper
-    match: '^(?:\[\w+\] )?BUILD FAIL(?:ED|URE)|^FAILURE: Build |^(?:> Task )?:\S+ FAILED|^\[ERROR\] COMPILATION ERROR|<<< FAILURE! -+ in |^FAILURES!!!|\.xml:\d+: (?:The following error occurred|Compile failed|.*returned: \d|.*[Tt]ests? (?:\S+ )?failed)|^\[error\] .*(?:Compilation failed|TestsFailedException|Total time: )|^\[INFO\] .*\.\.+ ?FAILURE|^(?:Error: )?Gradle build failed: '
+    match: '^(?:\[\w+\] )?BUILD FAIL(?:ED|URE)|^FAILURE: Build |^(?:> Task )?:\S+ FAILED|^\[ERROR\] COMPILATION ERROR|<<< FAILURE! -+ in |^FAILURES!!!|\.xml:\d+: (?:The following error occurred|Compile failed|.*returned: \d|.*[Tt]ests? (?:\S+ )?failed)|^\[error\] .*(?:Compilation failed|TestsFailedException|Total time: |errors? found$)|^\[INFO\] .*\.\.+ ?FAILURE|^(?:Error: )?Gradle build failed: '
     examples:
       match: ["[INFO] BUILD FAILURE", "> Task :test FAILED"]
       ignore: ["[INFO] BUILD SUCCESS"]

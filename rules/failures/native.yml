@@ -75,7 +75,7 @@ failures:
     reason: make repeats that a command failed.
     kind: wrapper
     rank: -2
-    match: 'make(?:\.exe)?(?:\[\d+\])?: (?:\*\*\* (?:\[.*\] Error -?\d+$|Waiting for unfinished|Deleting file)|Target .* not remade)|:\d+: recipe for target .* failed$'
+    match: '^ *\S*make(?:\.exe)?(?:\[\d+\])?: (?:\*\*\* (?:\[.*\] Error -?\d+$|Waiting for unfinished|Deleting file)|Target .* not remade)|^ *\S+:\d+: recipe for target .* failed$'
     examples:
       match: ["make[1]: *** [Makefile:2: cart.o] Error 1"]
       ignore: ["make: *** [Makefile:2: check] Segmentation fault (core dumped)"]
@@ -83,15 +83,25 @@ failures:
   - id: native-build-failed
     reason: A compiler, linker or build tool repeats that it failed.
     kind: wrapper
-    match: '^ninja: build stopped|^FAILED: (?:\[code=\d+\] )?\S*[./]\S+|collect2(?:\.exe)?: error: ld returned|linker command failed with exit code|^compilation terminated\.|lto-wrapper(?: failed|: fatal error)|^\d+ (?:warnings? and \d+ )?errors? generated|^-- Configuring incomplete|warnings being treated as errors|^ld: symbol\(s\) not found|^Errors while running CTest|^The following tests FAILED:|^\*\* [A-Z]+ FAILED \*\*|^ *\d+ FAILED TESTS?$'
+    match: '^ *ninja: build stopped|^ *FAILED: (?:\[code=\d+\] )?\S*[./]\S+|collect2(?:\.exe)?: error: ld returned|linker command failed with exit code|^compilation terminated\.|lto-wrapper(?: failed|: fatal error)|^\d+ (?:warnings? and \d+ )?errors? generated|^-- Configuring incomplete|warnings being treated as errors|^ld: symbol\(s\) not found|^Errors while running CTest|^The following tests FAILED:|^\*\* [A-Z]+ FAILED \*\*|^ *\d+ FAILED TESTS?$'
     examples:
       match: ["ninja: build stopped: subcommand failed.", "collect2: error: ld returned 1 exit status"]
       ignore: ["2 warnings generated."]
 
+  - id: ninja-target-failed
+    reason: Ninja names the target above its command's output, whatever the target is called.
+    kind: wrapper
+    match: '^ *FAILED: '
+    context:
+      - {after: '^ *ninja: build stopped', within: 300, required: true}
+    examples:
+      match: ["FAILED: shop\nninja: build stopped: subcommand failed."]
+      ignore: ["FAILED: adds up"]
+
   - id: configure-probe
     reason: A feature that is absent is no failure, nor is an error that make was told to ignore.
     kind: ignore
-    match: '^-- (?:Performing Test .* - Failed|Looking for .* - not found|Could NOT find )|^checking .*\.\.\. |make(?:\[\d+\])?: (?:Leaving directory|.* Error \d+ \(ignored\))'
+    match: '^-- (?:Performing Test .* - Failed|Looking for .* - not found|Could NOT find )|^checking .*\.\.\. |^g?make(?:\[\d+\])?: (?:Leaving directory|.* Error \d+ \(ignored\))'
     examples:
       match: ["-- Performing Test HAVE_AVX - Failed"]
       ignore: ["-- Configuring incomplete, errors occurred!"]
@@ -112,7 +122,7 @@ failures:
     context:
       - {before: '\[ RUN      \] (?P<test>\S+)', within: 300, until: '\[ +(?:OK|FAILED) +\]', required: true}
       - {after: '^(?:\d+: )?(?P<message>\S.*)', within: 1}
-      - {after: '^(?:\d+: )? +(?P<value>\S.*)', within: 2}
+      - {after: '^(?:\d+: )? +(?:Which is|Actual): (?P<value>.*)', within: 4}
     detail: '^(?:Expected|Value of|Failed|C\+\+ exception|  )'
     examples:
       match: ["[ RUN      ] Cart.AddsUp\ncart_test.cc:2: Failure\nValue of: empty"]
@@ -190,6 +200,14 @@ failures:
       match: ["-----\ncart adds up\n-----\ncart.cc:3\n.....\n\ncart.cc:3: FAILED:\n  REQUIRE( 1 + 1 == 3 )"]
       ignore: ["cart adds up\ncart.cc:3: PASSED:"]
 
+  - id: boost-test
+    reason: Boost.Test names the test case in each error.
+    kind: test
+    match: '^(?P<file>\S.*?)[(:](?P<line>\d+)\)?: (?:fatal )?error:? in "(?P<test>[^"]+)": (?P<message>.+)'
+    examples:
+      match: ['cart.cpp(4): error: in "cart/adds_up": check total == 3 has failed [2 != 3]']
+      ignore: ['cart.cpp(4): info: check total == 3 has passed']
+
   - id: automake-test
     reason: The test drivers of Automake and Meson.
     kind: test
@@ -221,7 +239,7 @@ failures:
   - id: swift-testing-test
     reason: Swift Testing records an issue for each failed expectation.
     kind: test
-    match: 'Test (?P<test>.+?) recorded an issue (?:with .* )?at (?P<file>\S+):(?P<line>\d+):\d+: (?P<message>.+)'
+    match: '^\W*(?:x )?Test (?P<test>.+?) recorded an issue (?:with .* )?at (?P<file>\S+):(?P<line>\d+):\d+: (?P<message>.+)'
     examples:
       match: ["✘ Test addsUp() recorded an issue at CartTests.swift:9:5: Expectation failed: 2 == 3"]
       ignore: ["✘ Test addsUp() recorded a known issue at CartTests.swift:9:5: Expectation failed"]

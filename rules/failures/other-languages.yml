@@ -22,6 +22,18 @@ failures:
       match: ["* checking examples ... ERROR"]
       ignore: ["* checking examples ... OK"]
 
+  - id: r-check-warning
+    reason: CI often treats the warnings of R CMD check as errors.
+    rank: -2
+    match: '^(?:\*|❯) (?P<type>checking .+?) \.\.\. (?:\[\S+\] )?WARNING$'
+    context:
+      - {after: '^ *(?P<message>\S.*)', within: 1}
+      - {after: '^Found warnings, treating as errors|R CMD check found WARNINGs', within: 300, required: true}
+    detail: '^[^*❯SF]'
+    examples:
+      match: ["* checking Rd files ... WARNING\nBad markup\nFound warnings, treating as errors"]
+      ignore: ["* checking Rd files ... WARNING\nBad markup\n* DONE"]
+
   - id: r-error
     reason: R names the call that failed, and R CMD INSTALL the package.
     kind: symptom
@@ -34,7 +46,7 @@ failures:
   - id: r-halted
     reason: R stopped for a cause above.
     kind: wrapper
-    match: '^ *Execution halted$|^ *Error: (?:Test failures|R CMD check found)'
+    match: '^ *Execution halted$|^ *Error: (?:Test failures|R CMD check found)|^Found warnings, treating as errors'
     examples:
       match: ["Execution halted"]
       ignore: ["Status: OK"]

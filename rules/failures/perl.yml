@@ -22,6 +22,16 @@ failures:
       match: ["Can't locate Rates.pm in @INC (you may need to install the Rates module)"]
       ignore: ["Use of uninitialized value $rate at lib/Cart.pm line 3."]
 
+  - id: cpanm-error
+    reason: cpanm names the module that failed, and then each one that needed it.
+    kind: symptom
+    rank: 1
+    match: '^! (?P<message>(?:(?:Installing|Configure|Testing) \S+ failed|Configure failed for \S+|Couldn''t find module or a distribution .+))'
+    detail: '^! (?:Installing the dependencies|Bailing out)'
+    examples:
+      match: ["! Installing Rates failed. See build.log for details."]
+      ignore: ["! Installing the dependencies failed: Module 'Rates' is not installed"]
+
   - id: prove-failed
     reason: The harness repeats that a file failed.
     kind: wrapper

@@ -61,6 +61,28 @@ failures:
       match: ["  1) Failure:\nCartTest#test_adds_up [test/cart_test.rb:3]:\nExpected: 3"]
       ignore: ["  1) Skipped:\nCartTest#test_adds_up [test/cart_test.rb:3]:\nlater"]
 
+  - id: minitest-other-forms
+    reason: Minitest 4 puts the class in brackets, and minitest-reporters puts the result first.
+    kind: test
+    match: '^(?P<name>test_.*?)\((?P<class>[A-Z][\w:]*)\)(?: \[(?P<file>.+):(?P<line>\d+)\])?:$|^ ?(?:FAIL|ERROR) (?P<class2>[A-Z].*?)#(?P<name2>test_.*) \([\d.]+s\)$'
+    context:
+      - {after: '^(?:Minitest::UnexpectedError:)? *(?P<message>\S.*)', within: 1}
+    detail: '^(?:\s+[^\s\d]|Expected|[A-Z][\w:]*(?:Error|Exception)\b)'
+    test: '{class}#{name}'
+    examples:
+      match: ["test_adds_up(CartTest) [test/cart_test.rb:3]:", " FAIL CartTest#test_adds_up (0.01s)"]
+      ignore: [" SKIP CartTest#test_adds_up (0.01s)"]
+
+  - id: minitest-skipped
+    reason: Minitest 4 lists a skipped test just as it does a failure.
+    kind: ignore
+    match: '^test_.*\):?(?: \[.+\]:)?$'
+    context:
+      - {before: 'Skipped:$', within: 1, required: true}
+    examples:
+      match: ["  1) Skipped:\ntest_later(CartTest) [test/cart_test.rb:3]:"]
+      ignore: ["  1) Failure:\ntest_adds_up(CartTest) [test/cart_test.rb:3]:"]
+
   - id: test-unit-test
     reason: test-unit puts the test's class in brackets.
     kind: test

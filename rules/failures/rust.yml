@@ -113,13 +113,13 @@ failures:
       ignore: ["note: the thread 'main' may have panicked"]
 
   - id: rustc-error
-    reason: rustc and Clippy give the place on the line below.
+    reason: rustc, Clippy and the tools that copy their style give the place on the line below.
     rank: 1
-    match: '^error(?:\[(?P<type>E\d+)\])?: (?P<message>.+)'
+    match: '^error(?:\[(?P<type>[\w-]+)\])?: (?P<message>.+)'
     context:
-      - {after: '^ *--> (?P<file>(?:[A-Z]:)?[^:]+):(?P<line>\d+)', within: 2, required: true}
+      - {after: '^ *(?:-->|┌─|╭▸) (?P<file>(?:[A-Z]:)?[^:]+):(?P<line>\d+)', within: 2, required: true}
       - {after: '^ *\| .*\^ (?P<value>expected .+)', within: 12, until: '^$'}
-    detail: '^[ \d]*(?:\||-->|= |:::|\.\.\.)'
+    detail: '^[ \d]*(?:\||-->|= |:::|\.\.\.|[│┌╭╰├])'
     examples:
       match: ["error[E0308]: mismatched types\n --> src/lib.rs:3:5"]
       ignore: ["warning: unused variable: `rate`\n --> src/lib.rs:2:9"]
@@ -151,10 +151,22 @@ failures:
       match: ["error: failed to parse manifest at `/home/ci/shop/Cargo.toml`\n\nCaused by:\n  no `package` section found"]
       ignore: ["error: could not compile `shop` (lib) due to 2 previous errors"]
 
+  - id: cargo-audit
+    reason: cargo audit describes each advisory in a block.
+    match: '^Title: +(?P<message>.+)'
+    context:
+      - {before: '^Crate: +(?P<value>\S+)', within: 3, until: '^Warning: ', required: true}
+      - {after: '^ID: +(?P<type>RUSTSEC-\S+)', within: 3, required: true}
+    detail: '^(?:Date|ID|URL|Severity|Solution): '
+    reproduce: cargo audit
+    examples:
+      match: ["Crate:     rates\nVersion:   0.1.0\nTitle:     Segfault\nID:        RUSTSEC-2030-0001"]
+      ignore: ["Crate:     rates\nWarning:   unmaintained\nTitle:     Unmaintained\nID:        RUSTSEC-2030-0001"]
+
   - id: cargo-failed
     reason: Cargo repeats that the compiler or a test failed.
     kind: wrapper
-    match: '^error: (?:could not (?:compile|document) |aborting due to|(?:doc)?test failed, to rerun|test run failed|\d+ targets? failed|build failed|process didn''t exit successfully|failed to run custom build command|linking with `\S+` failed)|^ +process didn''t exit successfully|^ *test result: FAILED'
+    match: '^error: (?:could not (?:compile|document) |aborting due to|(?:doc)?test failed, to rerun|test run failed|\d+ targets? failed|\d+ vulnerabilit\w+ found|build failed|process didn''t exit successfully|failed to run custom build command|linking with `\S+` failed)|^ +process didn''t exit successfully|^ *test result: FAILED'
     examples:
       match: ["error: could not compile `shop` (lib) due to 2 previous errors"]
       ignore: ["error: failed to parse manifest at `Cargo.toml`"]

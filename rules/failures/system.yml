@@ -73,7 +73,7 @@ failures:
     reason: Chocolatey could not find or install a package.
     kind: follow-on
     follows: [choco-feed-unread]
-    match: '(?P<message>\S+ not installed\. (?:The package was not found|An error occurred).*)'
+    match: '^ *(?:- \S+ - )?(?P<message>\S+ not installed\. (?:The package was not found|An error occurred).*)'
     examples:
       match: ["nijna not installed. The package was not found with the source(s) listed."]
       ignore: ["ninja v1.12.0 already installed."]

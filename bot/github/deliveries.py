@@ -25,9 +25,18 @@ class Delivery:
 
 
 async def deliveries_since(github: GitHubApp, since: datetime) -> list[Delivery]:
-    """The newest first."""
+    """The newest first. Past `MOST_DELIVERIES`, only those that failed."""
+    found = await _listed(github, since)
+    if len(found) >= MOST_DELIVERIES:
+        # Not from the start, for this filter may leave out those that got no answer at all.
+        known = {delivery.id for delivery in found}
+        found += (it for it in await _listed(github, since, "failure") if it.id not in known)
+    return found
+
+
+async def _listed(github: GitHubApp, since: datetime, status: str | None = None) -> list[Delivery]:
     found: list[Delivery] = []
-    async for page in github.as_app().each_page("/app/hook/deliveries"):
+    async for page in github.as_app().each_page("/app/hook/deliveries{?status}", status=status):
         found += (
             Delivery(
                 id=data["id"],

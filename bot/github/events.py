@@ -66,7 +66,8 @@ def _workflow_job(repo: Repo, payload: Json, _: str) -> Event | None:
     job = payload["workflow_job"]
     if payload["action"] != "completed" or job["conclusion"] in _QUIET_CONCLUSIONS:
         return None
-    return events.CommitChanged(repo=repo, sha=_sha(job["head_sha"]), run_id=_id(job["run_id"]))
+    sha, run_id = _sha(job["head_sha"]), _id(job["run_id"])
+    return events.CommitChanged(repo=repo, sha=sha, run_id=run_id, job_failed=True)
 
 
 def _check_run(repo: Repo, payload: Json, delivery: str) -> Event | None:

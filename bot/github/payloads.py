@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from bot.diagnose.redact import redact
@@ -34,6 +35,7 @@ _STOPS = (
 )
 
 
+@lru_cache(maxsize=4096)  # The same names come with every listing, and redacting is slow.
 def name_of(text: str | None) -> str:
     return redact(text_of(text))[:NAME_LIMIT]
 
@@ -143,6 +145,11 @@ def run_from(data: Json) -> Run:
             if pull["base"]["repo"]["id"] == data["repository"]["id"]
         ),
     )
+
+
+def is_titled(run: Json) -> bool:
+    """Whether a run's name may be its own title, and not its workflow's name."""
+    return "display_title" in run and run.get("name") == run["display_title"]
 
 
 def jobs_from(listing: Iterable[Json], run: Run, origin: Origin) -> list[Job]:

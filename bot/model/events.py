@@ -15,6 +15,7 @@ class CommitChanged:
     run_id: int
     finished_attempt: int | None = None
     """The attempt that the event says has ended. The API may not know that yet."""
+    job_failed: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -8,6 +8,10 @@ class Timing:
     debounce: float = 0.3
     write_spacing: float = 1.0
     progress_interval: float = 60.0
+    thrifty_progress_interval: float = 600.0
+    """Stands in for that while an installation is short of calls."""
+    thrifty_debounce: float = 30.0
+    """Gathers, at such a time, the events of a commit with many runs."""
     late_log_first_wait: float = 2.0
     late_log_patience: float = 600.0
     first_run_patience: float = 120.0

@@ -24,15 +24,6 @@ from bot.tasks.services import Services
 _being_listed: WeakValueDictionary[tuple[int, int], asyncio.Lock] = WeakValueDictionary()
 
 
-def has_calls_to_spare(services: Services, repo: Repo) -> bool:
-    """Whether enough of the hour's calls are left for comments to go on at a busy pace."""
-    limit = services.api(repo).client.rate_limit
-    if limit is None:
-        return True
-    hour_left = min(1.0, max(0.0, (limit.reset - services.now()).total_seconds() / 3600))
-    return limit.remaining > limit.limit * (0.1 + 0.75 * hour_left)
-
-
 async def reports_of(
     services: Services, repo: Repo, jobs: Sequence[Job], wanted: Sequence[Job]
 ) -> list[Artifact]:

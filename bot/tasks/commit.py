@@ -11,6 +11,7 @@ from bot.model.queue import Task
 from bot.model.repo import Repo
 from bot.store.pulls import pulls_at, queue_entry, save_queue_entry
 from bot.store.runs import mark_changed
+from bot.tasks import thrift
 from bot.tasks.names import commit_task, triage_task, trunk_task
 from bot.tasks.services import Services
 from bot.verdict.runs import queued_pull
@@ -23,16 +24,23 @@ async def look_at_commit(services: Services, repo: Repo, task: Task) -> None:
     sha = task.subject
     if "run" in task.args:
         await mark_changed(services.db, repo.id, int(task.args["run"]), services.now())
+    if wait := await thrift.look_wait(services, repo, sha):
+        await services.queue.enqueue(commit_task(repo, sha), delay=wait)
+        return
     runs = await services.api(repo).runs_of(sha)
+    await thrift.note_look(services, repo, sha, runs)
     await _ask_again_if_lagging(services, repo, task, runs)
 
+    running = any(run.outcome is Outcome.PENDING for run in runs)
     for number in await _pulls(services, repo, sha, runs):
-        await services.queue.enqueue(triage_task(repo, number))
+        wait = await thrift.refresh_wait(services, repo, number, sha) if running else 0
+        await services.queue.enqueue(triage_task(repo, number), delay=wait)
     in_queue = sorted((run for run in runs if run.event == "merge_group"), key=lambda run: run.id)
     if in_queue:
         await _note_queued(services, repo, sha, in_queue[0].branch, in_queue[0].created_at)
     if any(not run.of_pull and run.event != "merge_group" for run in runs):
-        await services.queue.enqueue(trunk_task(repo, sha))
+        wait = thrift.progress_wait(services, repo) if running else 0
+        await services.queue.enqueue(trunk_task(repo, sha), delay=wait)
 
 
 async def look_at_queue(services: Services, repo: Repo, task: Task) -> None:

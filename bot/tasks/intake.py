@@ -1,5 +1,7 @@
 """Turning an event into stored work. This runs inside the webhook's request, so it is brief."""
 
+from cachetools import TTLCache
+
 from bot.model import events
 from bot.model.events import Event
 from bot.model.repo import Repo
@@ -10,6 +12,10 @@ from bot.tasks.services import Services
 from bot.tasks.track import on_issue_changed
 from bot.verdict.switches import SWITCH_LABELS
 
+# A burst of these looks its repository up once.
+_FREQUENT = (events.CommitChanged, events.CheckChanged)
+_just_noted: TTLCache[int, Repo] = TTLCache(maxsize=1000, ttl=1)
+
 
 async def accept(services: Services, event: Event) -> None:
     enqueue = services.queue.enqueue
@@ -19,8 +25,12 @@ async def accept(services: Services, event: Event) -> None:
     if isinstance(event, events.CheckChanged) and event.app_id == services.github.app_id:
         return  # The bot's own check run.
     repo = event.repo
-    await _note(services, repo)
+    if not (isinstance(event, _FREQUENT) and _just_noted.get(repo.id) == repo):
+        await _note(services, repo)
+        _just_noted[repo.id] = repo
     match event:
+        case events.CommitChanged(job_failed=False, finished_attempt=None):
+            await enqueue(names.commit_task(repo, event.sha))  # One task, however many runs start.
         case events.CommitChanged():
             finished = event.finished_attempt or 0
             await enqueue(names.commit_task(repo, event.sha, run=event.run_id, finished=finished))

@@ -12,9 +12,9 @@ from bot.model.failure import Diagnosis
 from bot.model.jobs import Job, LogState, Outcome, Reading
 from bot.model.repo import Repo
 from bot.rulebook.book import Rulebook
-from bot.tasks.artifacts import has_calls_to_spare
 from bot.tasks.scanner import ScanFailed
 from bot.tasks.services import Services
+from bot.tasks.thrift import has_calls_to_spare
 
 # So that a backfill does not download two weeks of them.
 OLDEST = timedelta(days=1)

@@ -13,6 +13,7 @@ from bot.store.runs import Listing, listings, mark_announced, mark_listed, save_
 from bot.tasks.concurrency import each
 from bot.tasks.rollup import note_results
 from bot.tasks.services import Services
+from bot.tasks.thrift import has_calls_to_spare
 from bot.tasks.track import on_run_recorded
 from bot.tasks.watches import refresh_pulls, topics_of_results
 from bot.verdict.runs import origin_of
@@ -25,6 +26,8 @@ RUNS_READ_FOR_A_RESULT = 3
 async def sync_runs(services: Services, repo: Repo, book: Rulebook, runs: Sequence[Run]) -> None:
     known = await listings(services.db, repo.id, (run.id for run in runs))
     stale = [run for run in runs if _is_stale(services, run, known.get(run.id))]
+    if not has_calls_to_spare(services, repo):
+        stale = [run for run in stale if _has_news(run, known.get(run.id))]
     await each(_list_jobs(services, repo, run, origin_of(run, repo, book)) for run in stale)
 
 
@@ -40,6 +43,13 @@ def _is_stale(services: Services, run: Run, listing: Listing | None) -> bool:
     # The jobs of an unfinished run change all the time, but a failure among them sends an event.
     age = (services.now() - listing.listed_at).total_seconds()
     return listing.changed_at >= listing.listed_at or age >= services.timing.progress_interval
+
+
+def _has_news(run: Run, listing: Listing | None) -> bool:
+    """A first attempt that is under way has none until an event says that a job failed."""
+    if run.outcome is not Outcome.PENDING or run.attempt > 1:
+        return True
+    return bool(listing and (not listing.listed_at or listing.changed_at >= listing.listed_at))
 
 
 async def _list_jobs(services: Services, repo: Repo, run: Run, origin: Origin) -> None:

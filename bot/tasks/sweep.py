@@ -20,6 +20,7 @@ from bot.store.workers import progress, save_progress
 from bot.tasks import names
 from bot.tasks.intake import accept
 from bot.tasks.services import Services, utc_now
+from bot.tasks.thrift import refresh_wait
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +79,8 @@ async def _catch_up_on_pulls(
     were_open = {pull.number for pull in known}
     stale = {pull.number for pull in updated if pull.open or pull.number in were_open}
     for number in stale | {pull.number for pull in known if not pull.settled}:
-        await services.queue.enqueue(names.triage_task(repo, number))
+        wait = 0 if number in stale else await refresh_wait(services, repo, number)
+        await services.queue.enqueue(names.triage_task(repo, number), delay=wait)
     # A new comment updates its pull request. A command that is stored already is not stored again.
     if still_open := {pull.number for pull in updated if pull.open}:
         for comment in await activity.comments_written(api, since):

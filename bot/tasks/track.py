@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from bot.flakes import grading
-from bot.flakes.attribution import maker
+from bot.flakes.attribution import is_surely_of, maker
 from bot.flakes.hidden import hides_something, with_results
 from bot.github.errors import Unavailable
 from bot.model.events import IssueChanged
@@ -21,9 +21,10 @@ from bot.store.pull_hits import add_hits, tests_named
 from bot.store.rule_files import rules_in_force
 from bot.store.scorecard import revise_calls, scorecard
 from bot.store.tickets import ticket_numbered
-from bot.tasks.artifacts import has_calls_to_spare, read_artifact, reports_of
+from bot.tasks.artifacts import read_artifact, reports_of
 from bot.tasks.names import track_issues_task, track_run_task
 from bot.tasks.services import Services
+from bot.tasks.thrift import has_calls_to_spare
 from bot.verdict.switches import DISABLED_LABEL
 
 ARTIFACTS_PER_JOB = 3
@@ -57,7 +58,8 @@ async def with_artifact_failures(services: Services, repo: Repo, job: Job) -> Jo
             made_by = maker(artifact, jobs)
             if artifact.results and made_by and made_by.id == job.id:
                 book = load_rulebook(await rules_in_force(services.db, repo.id))
-                job = with_results(job, artifact.results, book.version)
+                surely = is_surely_of(job, artifact, jobs)
+                job = with_results(job, artifact.results, book.version, surely_its=surely)
     except Unavailable:
         pass  # The log's word is enough for a comment.
     return job

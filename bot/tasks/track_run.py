@@ -17,12 +17,13 @@ from bot.rulebook.book import Rulebook, load_rulebook
 from bot.store.jobs import jobs_of_runs
 from bot.store.rule_files import rules_in_force
 from bot.store.trials import record_trials, uncounted_jobs, watched_leaves
-from bot.tasks.artifacts import has_calls_to_spare, read_artifact, reports_of
+from bot.tasks.artifacts import read_artifact, reports_of
 from bot.tasks.grade import grade_by_trunk
 from bot.tasks.names import track_issues_task
 from bot.tasks.passing_logs import with_retries
 from bot.tasks.services import Services
 from bot.tasks.switches import switch_issues
+from bot.tasks.thrift import has_calls_to_spare
 from bot.verdict.switches import read_switches
 
 ARTIFACTS_PER_RUN = 30

@@ -11,7 +11,7 @@ import re
 import statistics
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import asdict
 
 from bot.model.timing import Timing
@@ -23,7 +23,7 @@ JOBS, FAILING, TRUNK_EVERY = 300, 0.03, 5
 HOUR, LONGEST_JOB = 3600, 900
 MOST_CALLS = 5000
 NOISE = "".join(f"tests/test_ops.py::test_op[{n}] PASSED [ 42%]\n" for n in range(15_000))
-UNSCALED = ("queue_poll", "heartbeat", "worker_silence", "drain")
+UNSCALED = ("queue_poll", "heartbeat", "worker_silence", "drain", "rollup_rest")
 
 
 def script(repo, commits, workflows, chance):
@@ -62,26 +62,49 @@ def most_within(calls, seconds):
 
 
 def endpoint(call):
-    return re.sub(r"/[0-9a-f]{40}[.0-9a-f]*|/\d+|/repos/[^/]+/[^/]+|=[^&]*", "", str(call))
+    return re.sub(r"/[0-9a-f]{40}[.0-9a-f]*|/\d+|/repos/[^/]+/[^/]+|\?.*", "", str(call))
 
 
 def replay(bot, args):
     """Returns the repository, samples of memory, and the seconds needed after the last event."""
-    repo, memory = bot.github.create_repo(), []
-    repo.installation.rate.limit = 10**6  # So that an excess is measured, not cut off.
+    repo, memory, webhooks = bot.github.create_repo(), [], bot.github.webhooks
     bot.settle()
-    bot.github.webhooks.chatty, bot.github.latency = True, 0.05 / args.speed
-    events = sorted(
-        script(repo, args.commits, args.workflows, random.Random(1)), key=lambda e: e[0]
-    )
+    webhooks.chatty, webhooks.keeps_payloads, bot.github.latency = True, False, 0.05 / args.speed
+    story = script(repo, args.commits, args.workflows, random.Random(1))
+    events = sorted(story, key=lambda event: event[0])
+    repo.installation.rate.limit = MOST_CALLS * args.commits // 100
+    repo.installation.rate.reset = round(time.time() + events[-1][0] / args.speed)
     started = time.monotonic()
     for index, (at, action, arguments) in enumerate(events):
         time.sleep(max(0, started + at / args.speed - time.monotonic()))
         action(*arguments)
         if index % (len(events) // 100) == 0:
             memory.append(usage(bot.process.pid)[1])
-    bot.settle(within=2, timeout=HOUR)
+    bot.settle(within=bot.timing["thrifty_debounce"], timeout=HOUR)
     return repo, memory, time.monotonic() - started - events[-1][0] / args.speed
+
+
+def is_reported(bot, pull):
+    """Whether the comment and the check are there, and the report is final and whole."""
+    failed = {
+        f"{run.workflow} / {job.name}"
+        for run in pull.head.runs
+        for job in run.jobs
+        if job.result.conclusion == "failure"
+    }
+    written = pull.sticky and pull.check.status == "completed"
+    return bool(written or not failed) and bot.verdicts(pull).keys() == failed
+
+
+def most_points(calls, minute):
+    by_endpoint = defaultdict(list)
+    for call in calls:
+        if "/blobs/" not in call.path:
+            by_endpoint[endpoint(call)].append(call)
+    return max(
+        most_within(its, minute) * (1 if name.startswith("GET") else 5)
+        for name, its in by_endpoint.items()
+    )
 
 
 def main():
@@ -98,33 +121,27 @@ def main():
     ):
         repo, memory, lag = replay(bot, args)
         cpu = usage(bot.process.pid)[0]
+        calls, deliveries = repo.calls, bot.github.webhooks.deliveries
         tasks = Counter(line["task"] for line in bot.log if line["message"] == "task ended")
-    calls, deliveries = repo.calls, bot.github.webhooks.deliveries
-    red = [pull for pull in repo.pulls if any(r.conclusion == "failure" for r in pull.head.runs)]
-    right = sum(pull.sticky is not None for pull in red)
-    kinds = {endpoint(call).partition("?")[0] for call in calls if "/blobs/" not in call.path}
-    points = max(
-        most_within([c for c in calls if endpoint(c).partition("?")[0] == kind], 60 / args.speed)
-        * (1 if kind.startswith("GET") else 5)
-        for kind in kinds
-    )
-    creations = calls.writes.matching("^POST")
+        right = sum(is_reported(bot, pull) for pull in repo.pulls)
+    points, creations = most_points(calls, 60 / args.speed), calls.writes.matching("^POST")
     a_minute = most_within(creations, 60 / args.speed)
     middle, end = statistics.median(memory[40:60]), statistics.median(memory[80:])
 
     print(f"webhooks: {len(deliveries)}, of which {sum(not it.ok for it in deliveries)} failed")
     print(f"tasks: {dict(tasks.most_common())}")
-    print(f"comments: {right} on {len(red)} red pull requests")
+    print(f"final and complete reports: {right} of {len(repo.pulls)} pull requests")
     print(f"calls: {len(calls.counted)} counted, of {len(calls)}")
-    for name, count in Counter(map(endpoint, calls.counted)).most_common(10):
+    for name, count in Counter(map(endpoint, calls.counted)).most_common(12):
         print(f"  {count:5} {name}")
     print(f"busiest minute: {points} points on one endpoint, {a_minute} creations")
     print(f"creations in all: {len(creations)}")
     print(f"CPU: {cpu:.0f} s; done {lag:.1f} s after the last event, at {args.speed:g} times speed")
     print(f"memory: {memory[0]:.0f} MB at first, {middle:.0f} in the middle, {end:.0f} at the end")
     met = [
-        right == len(red),
+        right == len(repo.pulls),
         len(calls.counted) <= MOST_CALLS * args.commits / 100,
+        not any(call.status in (403, 429) for call in calls),
         points <= 900 and a_minute <= 80 and len(creations) <= 500,
         lag < 60,
         end < 1.15 * middle,

@@ -17,6 +17,7 @@ from tests.simulator import PASS, RUNNING
 
 PULLS_A_REPO = 20
 WEBHOOK_FAULTS, CALL_FAULTS = 0.2, 0.1
+TIMING = {"debounce": 0.3, "queue_poll": 0.25, "rollup_delay": 1}
 BROKEN = {"legacy": logs.pytest("test_legacy", error="KeyError: 'legacy'")}
 GREEN = {"test": PASS, "build": PASS, "legacy": PASS}
 
@@ -126,7 +127,7 @@ def sweep(bot):
 
 def play(postgres, pulls, seed, *, faulty):
     """Returns what GitHub shows at the end, and a count of the faults."""
-    with deployment(postgres, worker=not postgres) as bot:
+    with deployment(postgres, worker=not postgres, timing=TIMING) as bot:
         github = bot.github
         for machine in ("a", "b") if postgres else ():
             bot.env["WHYRED_DATA_DIR"] = str(bot.data_dir / machine)

@@ -3,13 +3,14 @@
 import asyncio
 import time
 from dataclasses import replace
+from datetime import timedelta
 from itertools import pairwise
 
 import aiohttp
 import pytest
 
 from bot.github import client as client_module
-from bot.github import limits
+from bot.github import deliveries, limits
 from bot.github.app import GitHubApp
 from bot.github.errors import (
     InstallationGone,
@@ -22,6 +23,7 @@ from bot.github.errors import (
 from bot.model.timing import Timing
 from bot.settings import Credentials
 from tests.simulator import EXPIRED, UNWRITTEN, GitHub, failed
+from tests.simulator.webhooks import Delivery
 
 TIMING = Timing(write_spacing=0, call_retry_wait=0.001)
 REPO = "/repos/{+repo}"
@@ -238,6 +240,17 @@ async def test_a_failed_download_does_not_show_its_signed_url(client, repo, tmp_
         await download(client, repo, LINES, tmp_path / "log")
     assert "sig=" not in str(raised.value)
     assert raised.value.__suppress_context__
+
+
+async def test_a_failed_delivery_is_found_behind_more_than_are_read(make_app, repo, monkeypatch):
+    monkeypatch.setattr(deliveries, "MOST_DELIVERIES", 100)
+    now = repo.github.clock()
+    repo.github.webhooks.deliveries[:] = [
+        Delivery("push", {}, id=number, at=now, status=503 if number in (1, 250) else 202)
+        for number in range(1, 251)
+    ]
+    found = await deliveries.deliveries_since(make_app(), now - timedelta(minutes=5))
+    assert [delivery.id for delivery in found] == [*range(250, 150, -1), 1]
 
 
 async def test_the_token_goes_to_no_other_origin(client, repo):

@@ -19,7 +19,7 @@ class Job:
         self.result, self.log_state = QUEUED, None
         self.created_at = self.started_at = run.updated_at
         self.completed_at = None
-        self.copied = False
+        self.copied = self.announced = False
 
     @property
     def url(self):
@@ -50,7 +50,7 @@ class Job:
 
     def become(self, result):
         result = as_result(result)
-        if self.github.webhooks.chatty and result.status == "completed":
+        if self.github.webhooks.chatty and result.status == "completed" and not self.announced:
             for status in ("queued", "in_progress"):
                 self._announce(status, status=status, conclusion=None, completed_at=None)
         self.result, self.log_state = result, result.log
@@ -58,6 +58,7 @@ class Job:
             lasted = timedelta(minutes=result.minutes)
             self.completed_at = max(self.github.now(), self.started_at + lasted)
         self._announce(result.status)
+        self.announced = True
 
     def copy(self):
         """What a partial re-run makes of a job that it does not run."""

@@ -66,6 +66,7 @@ class Webhooks:
     def reset(self):
         self.chatty = False
         self.as_form = False
+        self.keeps_payloads = True
         self._divert = None
         self._rate = 0
 
@@ -177,4 +178,6 @@ class Webhooks:
                 await response.read()
                 delivery.status = response.status
         delivery.duration = time.monotonic() - started
+        if delivery.ok and not self.keeps_payloads:  # A busy hour's would take gigabytes.
+            delivery.payload = {"action": delivery.payload.get("action")}
         self._record(delivery)

@@ -1,6 +1,8 @@
 """The App's own routes, and those about whoever is calling."""
 
 import time
+from itertools import islice
+
 from datetime import UTC, datetime
 
 from tests.simulator.app import Installation
@@ -46,8 +48,8 @@ def list_deliveries(request):
     deliveries = request.github.webhooks.deliveries
     end = int(request.query.get("cursor", f"v1_{len(deliveries)}").removeprefix("v1_"))
     wanted = {"success": [True], "failure": [False]}.get(request.query.get("status"), [True, False])
-    older = [delivery for delivery in reversed(deliveries[:end]) if delivery.ok in wanted]
-    shown, rest = older[: request.per_page], older[request.per_page :]
+    older = (deliveries[n] for n in reversed(range(end)) if deliveries[n].ok in wanted)
+    shown, rest = list(islice(older, request.per_page)), list(islice(older, 1))
     answer = Answer([delivery.json() for delivery in shown])
     if rest:
         following = request.url.update_query(cursor=f"v1_{rest[0].id}")

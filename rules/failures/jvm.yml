@@ -19,7 +19,7 @@ failures:
     reason: Later versions, and JUnit 5, put the class first or leave it out.
     kind: test
     rank: 1
-    match: '^(?:\[ERROR\] )?(?P<test>(?:(?P<class>[\w.$]+)\.)?(?P<name>[\w$]+).*?) +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!'
+    match: '^(?:\[ERROR\] )?(?P<test>(?P<class>(?:[a-z]\w*\.)*[A-Z][\w$]*)\.(?P<name>[\w$]+)(?:[(\[].*?)?|\w.*?) +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!'
     unless: 'Tests run: '
     context: [*thrown, *thrown-below, *test-frame]
     detail: *stack

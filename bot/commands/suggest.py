@@ -21,8 +21,8 @@ _WILDCARDS = {"path": r"/tmp/\S+", "hex": "[0-9a-fx-]+", "number": "[0-9.:]+"}
 
 def suggest_rule(job_name: str | None, failure: Failure, reason: str = "") -> str:
     """It covers `job_name`, a `<workflow> / <job>`, in any shard; or without one, every job."""
+    job_name, text = normalize("NFC", job_name or ""), normalize("NFC", failure.text)
     jobs = f"    jobs: {_scalar(_job_pattern(job_name))}\n" if job_name else ""
-    job_name, text = normalize("NFC", job_name), normalize("NFC", failure.text)
     line = text.strip().partition("\n")[0][:_EXAMPLE_LIMIT]
     words = re.findall("[a-z0-9]+", (failure.test or line).rpartition("::")[2].lower())
     name = "-".join(["flaky", *words[:5]])[:50].rstrip("-")

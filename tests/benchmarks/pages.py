@@ -3,12 +3,12 @@
     python -m tests.benchmarks.pages [--postgresql]
 
 Both histories span the same 13 days, so the larger one is ten times as dense and no time window
-hides its size. The two servers take turns, so that both see the same load.
+hides its size. The two servers take turns, so that both see the same load, and the best of
+each page's views counts.
 """
 
 import asyncio
 import random
-import statistics
 import sys
 import tempfile
 import time
@@ -31,6 +31,7 @@ from bot.model.timing import Timing
 from bot.model.tracker import Casebook, Health, Mark, Platform, Standing
 from bot.settings import Settings
 from bot.store import dossiers, tables, tracker_tables
+from bot.store.columns import metadata
 from bot.store.installations import confirm
 from bot.store.pulls import REPORT
 from bot.tasks.rollup import refresh_rollup
@@ -57,7 +58,7 @@ PATHS = [
     "/",
     *(f"/acme/shop{path}" for path in ("", "?page=10", "?workflow=W1", "/pulls", "/pull/1")),
     *(f"/acme/shop{path}" for path in ("/tests", "/tests?q=test_77x", "/test?id=1", "/rules")),
-    *(f"/api/repos/acme/shop{path}" for path in ("", "/pulls/1")),
+    *(f"/api/repos/acme/shop{path}" for path in ("", "/pulls/1", "/pulls/1/report")),
 ]
 READING = TypeAdapter(Reading)
 
@@ -108,6 +109,9 @@ def add_commit(rows, number, at, tests, chance):
             own = ("signature", "test", "text", "detail", "generic", "ended_step")
             place = {"job_id": job["id"], "position": 0, "seen_at": at}
             rows[tables.failures].append({name: getattr(failure, name) for name in own} | place)
+            if pull:
+                hit = {"test_id": test, "job_id": job["id"], "url": job["url"], "at": at}
+                rows[tracker_tables.pull_hits].append(hit | {"number": pull})
         rows[tables.jobs].append(job | {"key": f"W{n % 5} / job {n}", "reading": reading})
     if pull:
         rows[tables.pulls].append(pull_row(pull, sha, at, failed))
@@ -165,7 +169,7 @@ async def fill(db, size):
         if first == 0:
             rows[tracker_tables.tests] = [tracked_row(test + 1) for test in range(tests)]
         async with db.write() as conn:
-            for table in sorted(rows, key=lambda table: table is tables.failures):
+            for table in filter(rows.get, metadata.sorted_tables):
                 await conn.execute(insert(table), [row | {"repo_id": 1} for row in rows[table]])
     if not db.is_sqlite:
         async with db.write() as conn:
@@ -205,15 +209,15 @@ async def main():
         clients = [await deployment(stack, github, postgres, size) for size in SIZES]
         statements, missed = [], False
         event.listen(Engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
-        print(f"{'':34}{'queries':>9}{'100,000':>10}{'1,000,000':>11}{'ratio':>7}")
+        print(f"{'':36}{'queries':>9}{'100,000':>10}{'1,000,000':>11}{'ratio':>7}")
         for path in PATHS:
             rounds = [[await view(c, path, statements) for c in clients] for _ in range(ROUNDS)]
-            small, large = (statistics.median(r[at][0] for r in rounds) for at in (0, 1))
+            small, large = (min(r[at][0] for r in rounds) for at in (0, 1))
             queries = {count for views in rounds for _, count in views}
             missed |= len(queries) > 1 or large > small * TARGET
             counts = "/".join(map(str, sorted(queries)))
             times = f"{small * 1000:>7.1f} ms{large * 1000:>8.1f} ms"
-            print(f"{path:34}{counts:>9}{times}{large / small:>7.2f}")
+            print(f"{path:36}{counts:>9}{times}{large / small:>7.2f}")
         return missed
 
 

@@ -14,10 +14,6 @@ def findings(result, level):
 
 def test_it_finds_each_fault_and_says_how_to_mend_it(start_bot, github):
     bot = start_bot()
-    assert "installations: none\n         Install it at http" in findings(
-        bot.cli("doctor"), "problem"
-    )
-
     repo = github.create_repo()
     repo.push().run({"test": PASS})
     bot.settle()

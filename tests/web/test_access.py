@@ -10,10 +10,11 @@ import pytest
 from bot.model.timing import Timing
 from bot.settings import Settings
 from bot.web.server import build_app
-from tests.harness import logs, on_both_databases, request
+from tests.harness import ROOT, logs, on_both_databases, request
 from tests.simulator import PASS
 
 SECRETS = ("skunkworks", "test_hidden_feature")
+TRACKERS_ROUTES = {"uploads", "disabled-tests"}
 
 
 def filled(github, bot, **options):
@@ -84,6 +85,21 @@ def test_every_route_hides_a_private_repository_from_a_stranger(bot, github):
                 assert (seen.status, seen.body) == (absent.status, absent.body), path
                 assert seen.status == (404 if method == "GET" else 401), path
     assert pages_of_the_repository >= 13
+
+
+def test_the_manual_lists_every_json_route_and_its_fields(bot, github):
+    repo = filled(github, bot)
+    ((test_id,),) = bot.query("SELECT id FROM tests WHERE repo_id = :id", id=repo.id)
+    table = (ROOT / "docs" / "api.md").read_text().partition("\n## ")[0]
+    rows = re.findall(r"^\| (?:`(/\S+)` )?\|.*\|(.*)\|$", table, re.MULTILINE)
+    documented = {
+        f"/api/repos{path}".replace("OWNER/REPO", repo.full_name).replace("/N", "/1"): fields
+        for path, fields in rows
+    }
+    routes = {path for _, path in every_route(repo.owner, repo.name) if path.startswith("/api/")}
+    assert {path.rpartition("/")[2] for path in routes ^ {*documented}} == TRACKERS_ROUTES
+    for path, fields in documented.items():
+        assert {*re.findall(r"\w+", fields)} <= {*bot.get(f"{path}?id={test_id}").json()}, path
 
 
 def test_a_reader_finds_a_private_repository_in_the_list(bot, github):

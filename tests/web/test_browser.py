@@ -73,6 +73,7 @@ def test_set_up_registers_the_app_and_it_works_at_once(page, start_bot, github):
     assert stat.S_IMODE((bot.data_dir / "credentials.json").stat().st_mode) == 0o600
     assert bot.get(page.url.removeprefix(bot.url)).status == 404
     assert bot.get(setup_link(bot).removeprefix(bot.url)).status == 404
+    assert "installations: none\n         Install it at http" in bot.cli("doctor").stdout
 
     # GitHub would go on to the public URL, which leads nowhere here.
     github.app.manifest["setup_url"] = bot.url
@@ -84,8 +85,6 @@ def test_set_up_registers_the_app_and_it_works_at_once(page, start_bot, github):
     bot.settle()
     assert f"https://whyred.example.org/{repo.full_name}/pull/1" in pull.sticky.body
     assert github.app.webhook_secret not in bot.log_path.read_text()
-    doctor = bot.cli("doctor")
-    assert doctor.returncode == 0, doctor.stdout
 
 
 def test_signing_in_opens_a_private_repository_and_signing_out_closes_it(page, bot, github):

@@ -44,6 +44,13 @@ def maker(artifact: Artifact, jobs: Sequence[Job]) -> Job | None:
     return found[0] if len(found) == 1 else None
 
 
+def is_surely_of(job: Job, artifact: Artifact, jobs: Sequence[Job]) -> bool:
+    """By times and names alone. A green job's report can have failures too, if it retried them."""
+    found = makers(artifact, jobs)
+    testers = [one for one in found if "test" in one.name.lower()]
+    return [one.id for one in testers or found] == [job.id]
+
+
 def _was_running(job: Job, artifact: Artifact, slack: timedelta) -> bool:
     ended = job.completed_at or artifact.created_at
     return job.started_at - slack <= artifact.created_at <= ended + slack

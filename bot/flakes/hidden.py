@@ -16,9 +16,9 @@ def hides_something(job: Job) -> bool:
     return not recognised or any(failure.test and not failure.message for failure in recognised)
 
 
-def with_results(job: Job, results: Results, rules_version: str) -> Job:
+def with_results(job: Job, results: Results, rules_version: str, *, surely_its: bool) -> Job:
     """Add the tests and errors that the log hides. No failure is taken away but a generic line,
-    which a cause now explains. A job without a log stays as unexcusable as it was."""
+    and that only by a report that is surely the job's. A job without a log stays unexcusable."""
     if not results.failures or not job.reading:
         return job
     known = job.diagnosis or Diagnosis(rules_version=rules_version)
@@ -28,7 +28,7 @@ def with_results(job: Job, results: Results, rules_version: str) -> Job:
     logged = [
         _with_error(failure, results.failures)
         for failure in known.failures
-        if not (hidden and failure.generic)
+        if not (hidden and surely_its and failure.generic)
     ]
     diagnosis = replace(
         known,

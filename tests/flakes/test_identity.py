@@ -31,7 +31,7 @@ def job_of(tool):
 @pytest.mark.parametrize("tool", TOOLS)
 def test_a_tools_log_and_its_report_of_one_run_name_the_same_tests_and_errors(tool):
     results = read(real(tool)).results
-    diagnosis = with_results(job_of(tool), results, "").diagnosis
+    diagnosis = with_results(job_of(tool), results, "", surely_its=True).diagnosis
     logged = {
         Identity(log_key=key_of(failure.test)): failure
         for failure in (*diagnosis.failures, *diagnosis.retried)
@@ -47,7 +47,7 @@ def test_a_tools_log_and_its_report_of_one_run_name_the_same_tests_and_errors(to
 
 def test_the_report_gives_the_error_that_bazels_log_leaves_out():
     before = job_of("bazel")
-    after = with_results(before, read(real("bazel")).results, "")
+    after = with_results(before, read(real("bazel")).results, "", surely_its=True)
     assert (hides_something(before), hides_something(after)) == (True, False)
     assert [(f.test, f.error_type) for f in after.failures] == [
         ("//rllib:test_apex_ddpg", "KeyError")
@@ -56,7 +56,7 @@ def test_the_report_gives_the_error_that_bazels_log_leaves_out():
 
 def test_a_report_does_not_make_a_job_without_a_log_excusable():
     lost = replace(job("test"), reading=replace(job_of("jest").reading, diagnosis=None))
-    diagnosis = with_results(lost, read(real("jest")).results, "").diagnosis
+    diagnosis = with_results(lost, read(real("jest")).results, "", surely_its=True).diagnosis
     assert diagnosis.failures
     assert not diagnosis.complete
 

@@ -43,6 +43,16 @@ def test_a_verdict_rests_on_the_artifacts_of_both_sides(bot, repo, log):
     assert "KeyError: 'vat'" in pull.sticky.body
 
 
+def test_a_report_that_may_be_another_jobs_does_not_explain_an_exit_code(bot):
+    repo = tracked_repo(bot, more="flaky: [{id: lock, match: the lock is held}]", enabled=False)
+    report = {"junit": {"a.xml": pytest_xml(test_total="OSError: the lock is held")}}
+    repo.head.run({"lint": PASS, "test": PASS})
+    for red, verdict in (("test", "flaky"), ("lint", "new")):
+        pull = repo.open_pull()
+        run_with(bot, pull, {"lint": PASS, "test": PASS, red: logs.exit_code_only()}, report)
+        assert bot.verdicts(pull) == {f"CI / {red}": verdict}
+
+
 def test_a_test_is_the_same_in_a_log_and_in_junit(bot):
     repo = tracked_repo(bot)
     report = {"junit": {"a.xml": pytest_xml(test_total=logs.ERROR)}}

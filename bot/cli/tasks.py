@@ -43,7 +43,7 @@ async def _list() -> None:
         entries = await store.with_ticket(db, SET_ASIDE)
         for entry in entries:
             task, repo = entry.task, await get_repo(db, entry.task.repo_id)
-            what = " ".join(filter(None, (task.name, repo and repo.full_name, task.subject)))
+            what = " ".join(filter(None, (task.name, repo.full_name if repo else "", task.subject)))
             error = "".join(c if c.isprintable() else " " for c in entry.error or "")
             typer.echo(f"{entry.id}  {entry.due_at:%Y-%m-%d %H:%M} UTC  {what}\n    {error}")
     if not entries:

@@ -17,7 +17,14 @@ from yarl import URL
 
 from bot.github.auth import Auth
 from bot.github.blobs import fetch_blob
-from bot.github.errors import GitHubError, NotFound, RateLimited, Refused, Unavailable
+from bot.github.errors import (
+    GitHubError,
+    MissingPermission,
+    NotFound,
+    RateLimited,
+    Refused,
+    Unavailable,
+)
 from bot.github.limits import Limiter, RateLimit
 from bot.metrics import GITHUB_CALLS
 from bot.model.timing import Timing
@@ -205,7 +212,7 @@ class Client:
                 return answer
             error = _error(answer)
             expired = error.status == 401 or (error.status == 403 and "suspended" in error.message)
-            if expired or "not accessible by integration" in error.message:
+            if expired or isinstance(error, MissingPermission):
                 # A token keeps the permissions it was made with; the next one may have more.
                 self._auth.discard(token)
             if renewed or not expired:
@@ -234,9 +241,8 @@ class Client:
             problem = f"no answer from {self._transport.api_url} ({type(error).__name__})"
             raise Unavailable(0, problem) from None
         GITHUB_CALLS.labels(method, response.status).inc()
-        if (
-            response.method != method
-        ):  # A 301 turns a POST into a GET, which would look like success.
+        # A 301 turns a POST into a GET, which would look like success.
+        if response.method != method:
             raise NotFound(301, "Moved Permanently")
         next_page = response.links.get("next")
         answer = Answer(
@@ -266,4 +272,6 @@ def _error(answer: Answer) -> GitHubError:
         message = "no reason given"
     if answer.status >= 500:
         return Unavailable(answer.status, message)
+    if "not accessible by integration" in message:
+        return MissingPermission(answer.status, message)
     return (NotFound if answer.status in (404, 410) else Refused)(answer.status, message)

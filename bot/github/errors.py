@@ -21,6 +21,11 @@ class Refused(GitHubError):
     """Any other 4xx: asking again will not help."""
 
 
+class MissingPermission(Refused):
+    def __str__(self) -> str:
+        return f"{super().__str__()}; `whyred doctor` names the permission that the App lacks"
+
+
 class Unavailable(GitHubError):
     """A 5xx, a network error or a cut answer. A write may have taken effect all the same."""
 

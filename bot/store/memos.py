@@ -4,21 +4,22 @@ import json
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from bot.store.database import Database
 from bot.store.tables import memos
 from bot.store.upsert import upsert
 
+_RECALL = select(memos.c.value, memos.c.saved_at).where(
+    memos.c.repo_id == bindparam("repo_id"), memos.c.key == bindparam("key")
+)
+
 
 async def recall(db: Database, repo_id: int, key: str, since: datetime | None = None) -> Any:
     """The value saved under the key, no earlier than `since`; otherwise None."""
-    query = select(memos.c.value).where(memos.c.repo_id == repo_id, memos.c.key == key)
-    if since:
-        query = query.where(memos.c.saved_at >= since)
     async with db.read() as conn:
-        value = await conn.scalar(query)
-    return None if value is None else json.loads(value)
+        row = (await conn.execute(_RECALL, {"repo_id": repo_id, "key": key})).first()
+    return json.loads(row.value) if row and (not since or row.saved_at >= since) else None
 
 
 async def remember(db: Database, repo_id: int, key: str, value: object, now: datetime) -> None:

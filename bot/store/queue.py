@@ -98,7 +98,7 @@ _ranked = (
     )
     .subquery()
 )
-_STARTABLE = select(_ranked.c[*tasks.c.keys()]).where(_ranked.c.place <= bindparam("most"))
+_STARTABLE = select(*_ranked.c[*tasks.c.keys()]).where(_ranked.c.place <= bindparam("most"))
 _OUTLOOK = union_all(_RUNNING, _STARTABLE, select(_NEXT))
 # These run for every task, and building a statement costs more than running it.
 _SAME_TASK = tasks.c.id == bindparam("task_id")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 
 from bot.model.jobs import Run
 from bot.store.database import Database
@@ -21,16 +21,15 @@ class Listing:
     announced_attempt: int
 
 
+_LISTINGS = select(
+    runs.c.id, runs.c.changed_at, runs.c.listed_at, runs.c.listed_state, runs.c.announced_attempt
+).where(runs.c.repo_id == bindparam("repo_id"), runs.c.id.in_(bindparam("ids", expanding=True)))
+
+
 async def listings(db: Database, repo_id: int, run_ids: Iterable[int]) -> dict[int, Listing]:
-    query = select(
-        runs.c.id,
-        runs.c.changed_at,
-        runs.c.listed_at,
-        runs.c.listed_state,
-        runs.c.announced_attempt,
-    ).where(runs.c.repo_id == repo_id, runs.c.id.in_(list(run_ids)))
     async with db.read() as conn:
-        return {run_id: Listing(*rest) for run_id, *rest in await conn.execute(query)}
+        rows = await conn.execute(_LISTINGS, {"repo_id": repo_id, "ids": list(run_ids)})
+        return {run_id: Listing(*rest) for run_id, *rest in rows}
 
 
 async def mark_changed(db: Database, repo_id: int, run_id: int, now: datetime) -> None:

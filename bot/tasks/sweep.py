@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from bot.github import activity
-from bot.github.errors import Refused, Unavailable
+from bot.github.errors import MissingPermission, Refused, Unavailable
 from bot.model.events import CommitChanged
 from bot.model.jobs import Outcome, Run
 from bot.model.queue import Priority, Task
@@ -31,6 +31,7 @@ HORIZON = timedelta(days=7)
 LONGEST_RUN = timedelta(hours=6)
 MOST_HEADS_AFTER_DOWNTIME = 300
 LONGEST_OUTAGE = timedelta(days=1)
+MOST_RETRIES = 200
 _SWEPT = "swept until"
 
 
@@ -42,15 +43,19 @@ async def sweep(services: Services, _: Task) -> None:
             await memos.remember(db, repo.id, _SWEPT, last_sweep.isoformat(), now)
         await services.queue.enqueue(names.repo_task("sweep_repo", repo, Priority.HISTORY))
     await save_progress(db, _SWEPT, now)
-    await _retry_after_outage(services)
+    await _retry_set_aside(services)
 
 
-async def _retry_after_outage(services: Services) -> None:
-    """An outage of GitHub can outlast a task's tries, and its end should need no operator."""
-    for entry in await with_ticket(services.db, SET_ASIDE):
-        recent = utc_now() - entry.due_at < LONGEST_OUTAGE
-        if recent and (entry.error or "").startswith(Unavailable.__name__):
-            await services.queue.enqueue(entry.task)
+async def _retry_set_aside(services: Services) -> None:
+    """The end of an outage of GitHub, or a permission that is granted, should need no operator."""
+    curable = [
+        entry.task
+        for entry in await with_ticket(services.db, SET_ASIDE)
+        if (entry.error or "").startswith((Unavailable.__name__, MissingPermission.__name__))
+        and utc_now() - entry.due_at < LONGEST_OUTAGE
+    ]
+    for task in curable[-MOST_RETRIES:]:
+        await services.queue.enqueue(task)
 
 
 async def sweep_repo(services: Services, repo: Repo, _: Task) -> None:
@@ -65,7 +70,7 @@ async def sweep_repo(services: Services, repo: Repo, _: Task) -> None:
         if now - swept_until > 2 * timedelta(seconds=services.timing.sweep_interval) + OVERLAP:
             runs += await _after_downtime(services, repo, known, since)
     except Refused as error:
-        log.warning("the sweep was refused; `whyred doctor` checks permissions: %s", error)
+        log.warning("the sweep was refused: %s", error)
         return
     await _catch_up_on_runs(services, repo, runs)
     await memos.remember(db, repo.id, _SWEPT, now.isoformat(), now)

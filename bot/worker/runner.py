@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 
 from bot.diagnose.redact import redact
-from bot.github.errors import GitHubError, InstallationGone, RateLimited
+from bot.github.errors import GitHubError, InstallationGone, MissingPermission, RateLimited
 from bot.logs import CAUSE, Cause
 from bot.metrics import TASK_SECONDS, TASKS
 from bot.model.queue import Priority, Task
@@ -66,9 +66,9 @@ class Runner:
         if self._runs:
             await asyncio.wait(self._runs, timeout=self._services.timing.heartbeat)
 
-    async def fail(self, entry: Entry, error: str) -> str:
+    async def fail(self, entry: Entry, error: str, *, hopeless: bool = False) -> str:
         failed = replace(entry, failures=entry.failures + 1, error=redact(error)[:1000])
-        if failed.failures >= MOST_FAILURES:
+        if hopeless or failed.failures >= MOST_FAILURES:
             aside = replace(failed, ticket=SET_ASIDE, due_at=seconds_on())
             await store.move(self._services.db, entry, aside)
             log.error("task set aside; `whyred tasks retry %s` runs it again", entry.id)
@@ -111,7 +111,7 @@ class Runner:
         problem = f"{type(error).__name__}: {error}"
         expected = isinstance(error, GitHubError)
         log.warning("task failed: %s", problem, exc_info=None if expected else error)
-        return await self.fail(entry, problem)
+        return await self.fail(entry, problem, hopeless=isinstance(error, MissingPermission))
 
     async def _handle(self, task: Task) -> None:
         if task.repo_id:

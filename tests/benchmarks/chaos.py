@@ -11,7 +11,7 @@ import sys
 import time
 from collections import Counter
 
-from tests.benchmarks.deployment import deployment, postgres_for
+from tests.benchmarks.deployment import deployment, postgres_for, spawn_worker
 from tests.harness import DATABASES, eventually, logs
 from tests.simulator import PASS, RUNNING
 
@@ -130,8 +130,7 @@ def play(postgres, pulls, seed, *, faulty):
     with deployment(postgres, worker=not postgres, timing=TIMING) as bot:
         github = bot.github
         for machine in ("a", "b") if postgres else ():
-            bot.env["WHYRED_DATA_DIR"] = str(bot.data_dir / machine)
-            bot.spawn(web=False)
+            spawn_worker(bot, machine)
         files = {".github/whyred.yml": "tracker: {enabled: true}"}
         repos = [github.create_repo(files=files) for _ in range(max(1, pulls // PULLS_A_REPO))]
         for repo in repos:

@@ -23,6 +23,12 @@ def deployment(postgres=None, **options):
             yield bot
 
 
+def spawn_worker(bot, machine):
+    """With a data folder of its own, so that only its heartbeat shows others that it is alive."""
+    bot.env["WHYRED_DATA_DIR"] = str(bot.data_dir / machine)
+    return bot.spawn(web=False)
+
+
 def usage(pid):
     """CPU seconds and resident MB of a process and its descendants. Linux only."""
     process = Path(f"/proc/{pid}")

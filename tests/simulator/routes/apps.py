@@ -1,9 +1,8 @@
 """The App's own routes, and those about whoever is calling."""
 
 import time
-from itertools import islice
-
 from datetime import UTC, datetime
+from itertools import islice
 
 from tests.simulator.app import Installation
 from tests.simulator.common import Refusal, found, not_found, stamp, user_json

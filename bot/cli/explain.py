@@ -1,12 +1,6 @@
 """`whyred explain`: says why the jobs with these logs failed."""
 
-import codecs
-import gzip
 import json
-import shutil
-import sys
-import tempfile
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
@@ -17,15 +11,11 @@ from typing import Annotated, BinaryIO
 import typer
 
 from bot.cli.explain_text import Explanation, as_text
+from bot.cli.log_files import UNREADABLE, opened_log
 from bot.cli.progress import progress
 from bot.diagnose.scan import diagnose
 from bot.model.rule_files import RuleFile
 from bot.rulebook.book import Rulebook, load_rulebook
-
-_GZIP_MAGIC = b"\x1f\x8b"
-_ZIP_MAGIC = b"PK\x03\x04"
-_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_UNREADABLE = (OSError, EOFError, zlib.error)
 
 
 def explain(
@@ -48,12 +38,12 @@ def explain(
     rulebook, all_read = load_rulebook(files), True
     with ExitStack() as stack:
         with _or_exit(str(baseline)):
-            passing = stack.enter_context(_opened(baseline)) if baseline else None
+            passing = stack.enter_context(opened_log(baseline)) if baseline else None
         for number, path in enumerate(logs, 1):
             try:
-                with progress(f"Reading {path} ({number} of {len(logs)})"), _opened(path) as log:
+                with progress(f"Reading {path} ({number} of {len(logs)})"), opened_log(path) as log:
                     explanation = _explain(path, log, rulebook, passing)
-            except _UNREADABLE as error:
+            except UNREADABLE as error:
                 _complain(path, error)
                 all_read = False
             else:
@@ -70,37 +60,9 @@ def _complain(path: str, error: Exception) -> None:
 def _or_exit(path: str) -> Iterator[None]:
     try:
         yield
-    except _UNREADABLE as error:
+    except UNREADABLE as error:
         _complain(path, error)
         raise typer.Exit(1) from None
-
-
-@contextmanager
-def _opened(path: str) -> Iterator[BinaryIO]:
-    """Scanning goes back and forth, so pipes and gzipped logs are spooled to disk."""
-    with ExitStack() as stack:
-
-        def spooled(source: BinaryIO | gzip.GzipFile | codecs.StreamRecoder) -> BinaryIO:
-            spool = stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(source, spool)
-            spool.seek(0)
-            return spool
-
-        log = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
-        log = log if log.seekable() and path != "-" else spooled(log)
-        if _starts_with(log, _GZIP_MAGIC):
-            log = spooled(gzip.GzipFile(fileobj=log, mode="rb"))
-        if _starts_with(log, _ZIP_MAGIC):
-            raise OSError("it is an archive of logs; unzip it first")
-        if _starts_with(log, *_UTF_16_MARKS):  # What `>` writes in Windows PowerShell.
-            log = spooled(codecs.EncodedFile(log, "utf-8", "utf-16", "replace"))
-        yield log
-
-
-def _starts_with(log: BinaryIO, *starts: bytes) -> bool:
-    start = log.read(max(map(len, starts)))
-    log.seek(0)
-    return start.startswith(starts)
 
 
 def _explain(path: str, log: BinaryIO, rulebook: Rulebook, passing: BinaryIO | None) -> Explanation:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import BinaryIO
 
-from bot.cli.explain import _UNREADABLE, _opened
+from bot.cli.log_files import UNREADABLE, opened_log
 from bot.cli.progress import progress
 from bot.diagnose.chunks import Position, read_chunks
 from bot.diagnose.clean import as_shown, without_prefixes
@@ -24,11 +24,11 @@ _NEAR_MISSES = 3
 
 def trial_lines(path: str, rulebook: Rulebook, job: str | None, today: date) -> Iterator[str]:
     try:
-        with progress(f"Reading {path}"), _opened(path) as log:
+        with progress(f"Reading {path}"), opened_log(path) as log:
             diagnosis = diagnose(log, rulebook)
             trials = {f: _trials(f, rulebook, job, today) for f in diagnosis.failures}
             strays = _first_lines(log, _idle_patterns(rulebook, diagnosis, trials))
-    except _UNREADABLE as error:
+    except UNREADABLE as error:
         sys.exit(f"whyred: cannot read {path}: {getattr(error, 'strerror', None) or error}")
     excused = sum(any(trial.excuses for trial in tried) for tried in trials.values())
     partly = "" if diagnosis.complete else "; it was only partly read, so its job is never excused"

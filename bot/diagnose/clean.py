@@ -10,8 +10,8 @@ from collections.abc import Iterable
 TIMESTAMP = rb"\d{4}-\d\d-\d\dT[\d:.]{8,18}Z"
 JOB_AND_STEP = rb"[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
 """What `gh run view --log` puts before the timestamp."""
-ERROR_MARK = b"##[error]"
 
+_ERROR_MARK = b"##[error]"
 _BOM = "\ufeff".encode()
 # GitLab adds the number of the stream.
 _TIMESTAMP = re.compile(rb"\n" + TIMESTAMP + rb"(?: 0\d[OE][ +]| )?")
@@ -68,7 +68,7 @@ def without_prefixes(shown: bytes) -> bytes:
 
 
 def is_marked(raw_line: bytes) -> bool:
-    return as_shown(b"\n" + raw_line).startswith(ERROR_MARK, 1)
+    return _ERROR_MARK in raw_line and as_shown(b"\n" + raw_line).startswith(_ERROR_MARK, 1)
 
 
 def has_red(raw_line: bytes) -> bool:

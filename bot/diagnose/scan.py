@@ -85,7 +85,8 @@ def _read(log: BinaryIO, step: Step, matchers: Matchers, baseline: BinaryIO | No
     tail = Tail(reading, matchers, also_in(baseline, reading.tail) if baseline else set())
     tests, retried = failed_and_retried(reading.sightings)
     failures = signed(Chooser(reading.sightings, tail, matchers).failures(tests, step.end))
-    unread = max(reading.overflow, uncounted(every_sighting, tests))
+    # A tool's own count is exact, where one failure can overflow with several lines.
+    unread = uncounted(every_sighting, tests) or reading.overflow
     passed = step.end is End.PASSED and not failures
     name = None if passed else publishable(shorten(step.name), LINE_WIDTH) or None
     last_lines = publishable("\n".join(tail.last_lines()), LINE_WIDTH)

@@ -1,21 +1,25 @@
 """The second pass: runs the failure rules over one step, and keeps a bounded record of it."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import BinaryIO
 
 from bot.diagnose.chunks import read_chunks
-from bot.diagnose.clean import ERROR_MARK, as_shown, has_red, is_marked, without_prefixes
+from bot.diagnose.clean import as_shown, without_prefixes
 from bot.diagnose.matchers import Matchers
 from bot.diagnose.steps import Step
 from bot.diagnose.text import RAW_LIMIT, shorten
-from bot.rulebook.failure_match import RuleMatch, lines_back, lines_on, read_match
+from bot.rulebook.failure_match import RuleMatch, lines_back, lines_on, read_match, rule_lines
 from bot.rulebook.failure_rule import FailureRule, Kind
-from bot.rulebook.line_pattern import matching_lines
+from bot.rulebook.line_pattern import Hit
 
 SIGHTING_LIMIT = 2000
-"""Lines of one kind that are kept for a step."""
+"""Lines that are kept for one rule in a step."""
+_TEXT_LIMIT = 4_000_000
+"""Characters that are kept for one kind of rule in a step."""
+_SIGHTING_SIZE = 200
 TAIL_LINES = 3000
 _TAIL_BYTES = 512 * 1024
 _CONTEXT_BYTES = 64 * 1024
@@ -48,6 +52,12 @@ class Sighting:
         return self.rule.rank if self.rule else 0
 
     @property
+    def size(self) -> int:
+        return _SIGHTING_SIZE + sum(
+            map(len, (self.text, self.detail, self.excerpt, *self.groups.values()))
+        )
+
+    @property
     def test(self) -> str:
         if self.rule and self.rule.test:
             parts = self.rule.test.format_map(defaultdict(str, self.groups)).split()
@@ -64,9 +74,8 @@ class StepReading:
     last_test: str | None
     tail_start: int
     tail: list[bytes]
-    marked: set[int]
-    """The tail's lines that the runner marked as errors."""
-    red: set[int]
+    raw_tail: list[bytes]
+    """The same lines, with their colours and the runner's marks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,45 +95,61 @@ class _Window:
     near_end: bool
 
 
+class _Record:
+    """Keeps the first causes and counts the rest. Of other lines it keeps the last."""
+
+    def __init__(self) -> None:
+        self.overflow = 0
+        self._causes: Counter[str] = Counter()
+        self._kept: dict[Kind, deque[Sighting]] = defaultdict(deque)
+        self._sizes: Counter[Kind] = Counter()
+
+    def is_full(self, rule: FailureRule) -> bool:
+        return rule.kind in CAUSES and (
+            self._causes[rule.id] >= SIGHTING_LIMIT or self._sizes[rule.kind] > _TEXT_LIMIT
+        )
+
+    def add(self, rule: FailureRule, sighting: Sighting) -> None:
+        kept = self._kept[rule.kind]
+        kept.append(sighting)
+        self._sizes[rule.kind] += sighting.size
+        if rule.kind in CAUSES:
+            self._causes[rule.id] += 1
+            return
+        while len(kept) > SIGHTING_LIMIT or self._sizes[rule.kind] > _TEXT_LIMIT:
+            self._sizes[rule.kind] -= kept.popleft().size
+
+    def in_order(self) -> list[Sighting]:
+        return sorted(chain(*self._kept.values()), key=lambda sighting: sighting.line)
+
+
 def read_step(log: BinaryIO, step: Step, matchers: Matchers) -> StepReading:
-    kept: dict[Kind, deque[Sighting]] = defaultdict(lambda: deque(maxlen=SIGHTING_LIMIT))
+    record = _Record()
     last_chunks: deque[_Chunk] = deque(maxlen=2)
-    overflow = 0
     started: tuple[_Window, list[FailureRule]] | None = None
     for window in _windows(log, step, last_chunks):
         rules = matchers.failure_rules(window.text[window.start : window.stop])
         starts = [rule for rule in rules if rule.kind is Kind.STARTED and _occurs(rule, window)]
         started = (window, starts) if starts else started
-        if not window.near_end and not any(
+        if window.near_end or any(
             _occurs(rule, window) for rule in rules if rule.kind not in _SAID_IN_PASSING
         ):
-            continue
-        for line, rule, match in _matches(rules, window):
-            if rule.kind in CAUSES and len(kept[rule.kind]) == SIGHTING_LIMIT:
-                overflow += 1
-            else:
-                kept[rule.kind].append(_sighting(rule, match, window.text, line))
+            _read_window([rule for rule in rules if rule.kind is not Kind.STARTED], window, record)
     raw = b"".join(chunk.raw for chunk in last_chunks)
     tail = _last_lines(b"".join(chunk.cleaned for chunk in last_chunks))
     tail_start = step.stop.line - len(tail)
     return StepReading(
-        sightings=sorted((s for of_kind in kept.values() for s in of_kind), key=lambda s: s.line),
-        overflow=overflow,
+        sightings=record.in_order(),
+        overflow=record.overflow,
         last_test=_last_test(*started) if started else None,
         tail_start=tail_start,
         tail=tail,
-        marked=_numbers(raw, tail_start, ERROR_MARK, is_marked),
-        red=_numbers(raw, tail_start, b"\x1b[", has_red),
+        raw_tail=_last_lines(raw),
     )
 
 
 def _last_lines(text: bytes) -> list[bytes]:
     return text.rsplit(b"\n", TAIL_LINES + 1)[-TAIL_LINES - 1 : -1]
-
-
-def _numbers(raw: bytes, first: int, hint: bytes, holds: Callable[[bytes], bool]) -> set[int]:
-    lines = _last_lines(raw) if hint in raw else []
-    return {number for number, line in enumerate(lines, first) if hint in line and holds(line)}
 
 
 def _windows(log: BinaryIO, step: Step, last_chunks: deque[_Chunk]) -> Iterator[_Window]:
@@ -148,27 +173,33 @@ def _window(before: bytes, text: bytes, after: bytes, first_line: int, near_end:
     return _Window(before[1:] + text + after, start, start + len(text), first_line, near_end)
 
 
+def _lines(rule: FailureRule, window: _Window) -> Iterator[Hit]:
+    return rule_lines(rule, window.text, window.start, window.stop)
+
+
 def _occurs(rule: FailureRule, window: _Window) -> bool:
-    return any(matching_lines(rule.match, window.text, window.start, window.stop))
+    return any(read_match(rule, window.text, line) for line in _lines(rule, window))
 
 
-def _matches(
-    rules: list[FailureRule], window: _Window
-) -> Iterator[tuple[int, FailureRule, RuleMatch]]:
-    """The rule that wins each line, given rules in order of precedence."""
+def _read_window(rules: list[FailureRule], window: _Window, record: _Record) -> None:
+    """Records the rule that wins each line, given rules in order of precedence."""
     text = window.text
-    winners: dict[int, tuple[FailureRule, RuleMatch]] = {}
+    winners: dict[int, tuple[FailureRule, RuleMatch | None]] = {}
     for rule in rules:
-        if rule.kind is Kind.STARTED:
-            continue
-        for found in matching_lines(rule.match, text, window.start, window.stop):
-            start = text.rfind(b"\n", 0, found.start()) + 1
-            if start not in winners and (match := read_match(rule, text, found)):
-                winners[start] = rule, match
-    line, counted = window.first_line, window.start
-    for start in sorted(winners):
-        line, counted = line + text.count(b"\n", counted, start), start
-        yield line, *winners[start]
+        only_counted = record.is_full(rule)
+        for line in _lines(rule, window):
+            if line.start in winners:
+                continue
+            match = None if only_counted else read_match(rule, text, line)
+            if match or only_counted:
+                winners[line.start] = rule, match
+    number, counted = window.first_line, window.start
+    for start, (rule, match) in sorted(winners.items()):
+        number, counted = number + text.count(b"\n", counted, start), start
+        if match and not record.is_full(rule):
+            record.add(rule, _sighting(rule, match, text, number))
+        else:
+            record.overflow += 1
 
 
 def _sighting(rule: FailureRule, match: RuleMatch, text: bytes, line: int) -> Sighting:
@@ -210,7 +241,7 @@ def _excerpt(match: RuleMatch, text: bytes) -> str:
 def _last_test(window: _Window, rules: list[FailureRule]) -> str | None:
     starts = []
     for rule in rules:
-        *_, found = matching_lines(rule.match, window.text, window.start, window.stop)
-        if match := read_match(rule, window.text, found):
+        lines = reversed([*_lines(rule, window)])
+        for match in islice(filter(None, (read_match(rule, window.text, at) for at in lines)), 1):
             starts.append((match.start, _sighting(rule, match, window.text, 0).test))
     return max(starts)[1] if starts else None

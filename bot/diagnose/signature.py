@@ -6,6 +6,7 @@ may be an error code or an asserted value, and masking must never make two error
 
 import hashlib
 import re
+from functools import lru_cache
 
 _SEPARATOR = r"(?:\\{1,2}|/)"
 _NAME = r"[^\s\\/:'\"]{1,100}"
@@ -13,7 +14,8 @@ _WORKSPACE = re.compile(
     rf"(?:file://)?(?<![\w.])(?:[A-Za-z]:)?{_SEPARATOR}(?:"
     rf"(?:{_NAME}{_SEPARATOR}){{0,6}}?(?:_work|work|__w|a){_SEPARATOR}({_NAME}){_SEPARATOR}\1"
     rf"|github/workspace|(?:home|Users)/travis/build/{_NAME}/{_NAME}"
-    rf"){_SEPARATOR}"
+    rf"|home/circleci/project"
+    rf")(?:{_SEPARATOR}|(?![^\s:'\",;)\]`]))"
 )
 _TEMPORARY = re.compile(
     rf"(?<![\w.])(?:(?:/private)?(?:/var)?/tmp|(?:/private)?/var/folders|/dev/shm"
@@ -101,6 +103,7 @@ def without_temporary(text: str) -> str:
     return _TEMPORARY.sub(_temporary, text) if "/" in text or "\\" in text else text
 
 
+@lru_cache(maxsize=256)
 def _mask_line(line: str) -> str:
     line = without_temporary(without_workspace(" ".join(line.split())))
     for hint, pattern, replacement in _MASKS:

@@ -300,8 +300,8 @@ def signs_of(line: bytes) -> Signs:
 
 
 def verdict_offsets(text: bytes) -> Iterator[int]:
-    """An offset in each line that reads like a failed test's result."""
-    return (found.start() for found in matching_lines(_VERDICT.pattern, text, 0, len(text)))
+    """The start of each line that reads like a failed test's result."""
+    return (hit.start for hit in matching_lines(_VERDICT.pattern, text, 0, len(text)))
 
 
 @lru_cache(maxsize=4096)

@@ -55,7 +55,8 @@ class Step:
     script: bytes = b""
     """As the runner echoed it, with a newline before each line."""
     is_clean_up: bool = False
-    last_error: int = 0
+    after_error: Position | None = None
+    """The line below the last one that is marked as an error."""
 
 
 @dataclass(slots=True)
@@ -119,7 +120,7 @@ class _Outliner:
         elif mark is Mark.JOB_PASSED:
             self.job_passed_at = here.line
         elif mark in _ENDS:
-            self.step.end = _ENDS[mark]
+            self.step.end, self.step.after_error = _ENDS[mark], None
             self._begin(b"", after, after)
 
     def _read_actions_mark(self, line: bytes, here: Position, after: Position) -> None:
@@ -130,7 +131,7 @@ class _Outliner:
         elif line.startswith(b"##[section]"):
             self._begin(line.partition(b": ")[2], here, after)
         elif line.startswith(b"##[error]"):
-            self.step.last_error = here.line
+            self.step.after_error = after
             if exited := _EXITED.match(line):
                 self.step.end = _end_of(exited)
                 self.heading = None
@@ -158,14 +159,15 @@ class _Outliner:
         self, name: bytes, heading: Position, output: Position, *, is_clean_up: bool = False
     ) -> None:
         step, self.step = self.step, Step(name, output, output, is_clean_up=is_clean_up)
-        step.stop = heading
+        # Below an exit code, the runner is getting the next step ready.
+        step.stop = (step.end is not End.UNKNOWN and step.after_error) or heading
         if not step.is_clean_up and (step.name or step.stop.offset > step.start.offset):
             self.last_step = step
-        if step.end is End.UNKNOWN and step.last_error and step.is_script:
+        if step.end is End.UNKNOWN and step.after_error and step.is_script:
             self.annotated = step
-        elif step.end is End.UNKNOWN and step.last_error:
+        elif step.end is End.UNKNOWN and step.after_error:
             # An action fails by marking an error, but harmless annotations look the same.
-            if heading.line - step.last_error > _LINES_AFTER_FATAL_ERROR or step.is_clean_up:
+            if heading.line - step.after_error.line >= _LINES_AFTER_FATAL_ERROR or step.is_clean_up:
                 self.with_errors.append(step)
                 return
             step.end = End.FAILED
@@ -218,4 +220,5 @@ def _lines_of(
         line, counted = line + text.count(b"\n", counted, start), start
         here = Position(chunk.start.offset + start - 1, line)
         after = chunk.end if end == len(text) else Position(here.offset + end - start, line + 1)
-        yield mark, text[start:offset], text[offset:end][:_NAME_LIMIT].strip(), here, after
+        rest = text[offset:end][:_NAME_LIMIT].replace(b"\0", b"").strip()
+        yield mark, text[start:offset], rest, here, after

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import accumulate, islice
 from math import log2
 
+from bot.diagnose.clean import has_red, is_marked
 from bot.diagnose.matchers import Matchers
 from bot.diagnose.sightings import Sighting, StepReading
 from bot.diagnose.signs import STRONG, SUBSTANTIAL, Trait, signs_of, verdict_offsets
@@ -133,9 +134,9 @@ class Tail:
     @cached_property
     def _maybe_outages(self) -> set[int]:
         return {
-            self._number_at(found.start())
+            self._number_at(hit.start)
             for rule in self._matchers.flaky_rules(self._buffer)
-            for found in matching_lines(rule.patterns[0], self._buffer, 0, len(self._buffer))
+            for hit in matching_lines(rule.patterns[0], self._buffer, 0, len(self._buffer))
         }
 
     def _line(self, number: int) -> Line | None:
@@ -165,9 +166,10 @@ class Tail:
             score = max(score, _OUTAGE)
         elif Trait.ASIDE not in traits and self._is_under_heading(number):
             score = max(score, _UNDER_HEADING)
-        if number in self._reading.red:
+        unclean = self._reading.raw_tail[number - self.start]
+        if has_red(unclean):
             score += _RED
-        if number in self._reading.marked:
+        if is_marked(unclean):
             score = score + 1 if Trait.ASIDE in traits else max(score, 2.0) + _MARKED
         if self.in_baseline(number):
             score += _IN_BASELINE

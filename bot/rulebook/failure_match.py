@@ -1,10 +1,12 @@
 """Applies one failure rule to a buffer of cleaned log lines."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
 
 from bot.rulebook.failure_rule import MAX_CONTEXT_LINES, Context, FailureRule
-from bot.rulebook.line_pattern import line_pattern, matching_lines, named_groups
+from bot.rulebook.line_pattern import Hit, line_pattern, matching_lines, named_groups
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,16 +25,20 @@ class RuleMatch:
 def rule_matches(rule: FailureRule, example: str) -> bool:
     """Whether the rule recognises any line of a piece of log."""
     text = "".join(f"{line.rstrip()}\n" for line in example.split("\n")).encode(errors="replace")
-    lines = matching_lines(rule.match, text, 0, len(text))
-    return any(read_match(rule, text, found) for found in lines)
+    return any(read_match(rule, text, line) for line in rule_lines(rule, text, 0, len(text)))
 
 
-def read_match(rule: FailureRule, text: bytes, found: Any) -> RuleMatch | None:
-    """What the rule makes of a line that `matching_lines` found, if its conditions hold."""
-    start, end = _line_of(text, found)
-    if rule.unless and line_pattern(rule.unless).search(text, start, end):
-        return None
-    groups = _groups(rule.match, found)
+def rule_lines(rule: FailureRule, text: bytes, start: int, stop: int) -> Iterator[Hit]:
+    """The lines that fit `match` and not `unless`. Every line of `text` ends in a newline."""
+    for line in matching_lines(rule.match, text, start, stop):
+        if not (rule.unless and line_pattern(rule.unless).search(text, line.start, line.end)):
+            yield line
+
+
+def read_match(rule: FailureRule, text: bytes, line: Hit) -> RuleMatch | None:
+    """What the rule makes of one of its `rule_lines`, if the required context is there."""
+    start, end, _ = line
+    groups = _groups(rule.match, line)
     lines = []
     for near in rule.context:
         origin = _end_of_name(groups.get("test"), text, start) if near.from_name else end
@@ -42,7 +48,7 @@ def read_match(rule: FailureRule, text: bytes, found: Any) -> RuleMatch | None:
             other = None if origin is None else _after(near, rule, text, origin)
         if other:
             groups = _groups(near.pattern, other) | groups
-            lines.append(_line_of(text, other))
+            lines.append((other.start, other.end))
         elif near.required:
             return None
     detail = end + 1, _detail_end(rule, text, end)
@@ -63,22 +69,19 @@ def lines_back(text: bytes, start: int, count: int) -> int:
 
 def lines_on(text: bytes, end: int, count: int) -> int:
     """The end of the line that is `count` lines below the one that ends at `end`."""
-    for _ in range(count):
-        following = text.find(b"\n", end + 1)
-        if following < 0:
-            break
-        end = following
-    return end
+    lines = _up_to(count).match(text, end)
+    return lines.end() if lines else end
 
 
-def _line_of(text: bytes, found: Any) -> tuple[int, int]:
-    return text.rfind(b"\n", 0, found.start()) + 1, text.index(b"\n", found.end())
+@cache
+def _up_to(count: int) -> re.Pattern[bytes]:
+    return re.compile(rb"(?:\n[^\n]*+(?=\n)){1,%d}+" % count)
 
 
-def _groups(pattern: str, found: Any) -> dict[str, bytes]:
+def _groups(pattern: str, line: Hit) -> dict[str, bytes]:
     groups: dict[str, bytes] = {}
     for name, index in named_groups(pattern):
-        if value := (found.group(index) or b"").strip():
+        if value := (line.found.group(index) or b"").strip():
             groups.setdefault(name, value)
     return groups
 
@@ -88,42 +91,39 @@ def _end_of_name(test: bytes | None, text: bytes, start: int) -> int | None:
     return text.index(b"\n", found) if found >= 0 else None
 
 
-def _before(near: Context, text: bytes, start: int) -> Any:
-    if start == 0:
-        return None
+def _before(near: Context, text: bytes, start: int) -> Hit | None:
     first = lines_back(text, start, near.within)
-    if near.until and (barrier := _last(near.until, text, first, start - 1)):
-        first = _line_of(text, barrier)[0]
-    return _last(near.pattern, text, first, start - 1)
+    if near.until and (barrier := _last(near.until, text, first, start)):
+        first = barrier.start
+    return _last(near.pattern, text, first, start)
 
 
-def _last(pattern: str, text: bytes, start: int, stop: int) -> Any:
-    *_, last = None, *matching_lines(pattern, text, start, stop + 1)
-    return last
+def _last(pattern: str, text: bytes, start: int, stop: int) -> Hit | None:
+    return max(matching_lines(pattern, text, start, stop), default=None)
 
 
-def _after(near: Context, rule: FailureRule, text: bytes, end: int) -> Any:
-    found = line_pattern(near.pattern).search(text, end + 1, lines_on(text, end, near.within))
-    if not found:
+def _first(pattern: str, text: bytes, start: int, stop: int) -> Hit | None:
+    return next(matching_lines(pattern, text, start, stop), None)
+
+
+def _after(near: Context, rule: FailureRule, text: bytes, end: int) -> Hit | None:
+    found = _first(near.pattern, text, end + 1, lines_on(text, end, near.within) + 1)
+    barriers = filter(None, (rule.match, near.until))
+    if not found or any(_first(barrier, text, end + 1, found.start) for barrier in barriers):
         return None
-    above = _line_of(text, found)[0] - 1
-    for barrier in (rule.match, near.until):
-        if barrier and above > end and line_pattern(barrier).search(text, end + 1, above):
-            return None
     return found
 
 
 def _detail_end(rule: FailureRule, text: bytes, end: int) -> int:
     if not rule.detail:
         return end
-    belongs, starts_another = line_pattern(rule.detail).search, line_pattern(rule.match).search
-    kept = end
+    belongs, kept = line_pattern(rule.detail).search, end
     for _ in range(MAX_CONTEXT_LINES):
         start, end = end + 1, text.find(b"\n", end + 1)
-        if end < 0:
+        if end < 0 or (start < end and not belongs(text, start, end)):
             break
         if start < end:
-            if not belongs(text, start, end) or starts_another(text, start, end):
+            if line_pattern(rule.match).search(text, start, end):
                 break
             kept = end
     return kept

@@ -3,13 +3,21 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from string import digits
-from typing import Any
+from typing import Any, NamedTuple
 
 import re2
 
 OPTIONS = re2.Options()
 OPTIONS.log_errors = False
 OPTIONS.never_nl = True
+
+
+class Hit(NamedTuple):
+    """A line that matches. Its end leaves out the newline."""
+
+    start: int
+    end: int
+    found: Any
 
 
 def line_source(pattern: str) -> bytes:
@@ -22,12 +30,14 @@ def line_pattern(pattern: str) -> Any:
     return re2.compile(line_source(pattern), OPTIONS)
 
 
-def matching_lines(pattern: str, text: bytes, start: int, stop: int) -> Iterator[Any]:
-    """The first match in each line. Every line of `text` ends in a newline."""
+def matching_lines(pattern: str, text: bytes, start: int, stop: int) -> Iterator[Hit]:
+    """Every line of `text` ends in a newline."""
     search = line_pattern(pattern).search
     while start < stop and (found := search(text, start, stop - 1)):
-        yield found
-        start = text.index(b"\n", found.end()) + 1
+        first, last = found.span()
+        end = text.index(b"\n", last)
+        yield Hit(text.rfind(b"\n", 0, first) + 1, end, found)
+        start = end + 1
 
 
 @lru_cache(maxsize=4096)

@@ -82,6 +82,7 @@ failures:
     kind: follow-on
     follows: [conda-error]
     match: '^critical +libmamba (?P<message>.+)'
+    detail: '^ +\S'
     examples:
       match: ["critical libmamba Could not solve for environment specs"]
       ignore: ["error    libmamba Could not solve for environment specs"]

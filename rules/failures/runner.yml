@@ -71,7 +71,7 @@ failures:
   - id: gate-job
     reason: A gate job only repeats that the jobs it waits for did not pass.
     kind: knock-on
-    match: '(?i)^[^\pL]*(?:error: )?(?:(?:one or more|some|at least one|a)(?: of)?(?: the)?(?: (?:required|needed|dependent|upstream|previous|ci|matrix|test|to succeed))* (?:jobs?|job dependencies) (?:has |have |was |were )?(?:failed|did not (?:pass|succeed)|cancell?ed|not successful)|(?:required|needed|dependent|upstream) jobs? (?:\S+ )?(?:failed|did not (?:pass|succeed))|not all (?:required )?jobs (?:passed|succeeded))'
+    match: '(?i)^[^a-z]*(?:error: )?(?:(?:one or more|some|at least one|a)(?: of)?(?: the)?(?: (?:required|needed|dependent|upstream|previous|ci|matrix|test|to succeed))* (?:jobs?|job dependencies) (?:has |have |was |were )?(?:failed|did not (?:pass|succeed)|cancell?ed|not successful)|(?:required|needed|dependent|upstream) jobs? (?:\S+ )?(?:failed|did not (?:pass|succeed))|not all (?:required )?jobs (?:passed|succeeded))'
     examples:
       match: ["One or more required jobs failed.", "# ❌ Some of the required to succeed jobs failed 😢"]
       ignore: ["Some tests failed", "test_some_jobs_failed PASSED"]

@@ -42,7 +42,7 @@ def run(*command):
     # A child's peak starts at its parent's size, so a small program stands between them.
     with tempfile.NamedTemporaryFile("r") as usage:
         timed = ["/usr/bin/time", "-o", usage.name, "-f", "%U %S %M", *command]
-        output = subprocess.run(timed, stdout=subprocess.PIPE, check=True).stdout
+        output = subprocess.run(timed, capture_output=True, check=True).stdout
         user, system, kilobytes = map(float, usage.read().split())
     return output, user + system, time.monotonic() - started, kilobytes * 1024 / 1e6
 

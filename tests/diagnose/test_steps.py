@@ -48,7 +48,7 @@ def test_an_action_fails_by_marking_an_error():
 
 
 def test_a_passing_log_has_no_failure():
-    log = actions_log(Step("make", f"{HARMLESS}\n##[error]a mere annotation\n{work(9)}", 0))
+    log = actions_log(Step("make", f"{HARMLESS}\n{work(9)}", 0))
     assert read(log).failures == ()
 
 

@@ -136,7 +136,8 @@ failures:
     reason: Node prints an uncaught error's properties after its stack.
     kind: ignore
     match: '^ +at .* \{$'
-    detail: '^(?: |\}$)'
+    # Only the plain ones, as `stderr` or `cause` may hold the explanation.
+    detail: '^ +\w+: ''?[\w./-]*''?,?$|^ *\}$'
     examples:
       match: ["    at main (cart.js:3:9) {\n  code: 'ENOENT'\n}"]
       ignore: ["    at main (cart.js:3:9)"]

@@ -160,6 +160,14 @@ failures:
       match: ["[error] /home/ci/shop/Cart.scala:1:32: not found: value rate"]
       ignore: ["[warn] /home/ci/shop/Cart.scala:1:32: Unused import"]
 
+  - id: sbt-resolution
+    reason: sbt lists what it could not download below its exception.
+    match: '^\[error\] (?:\(.+\) )?(?P<type>[\w.]+(?:FetchError|ResolveException)[\w$]*): (?P<message>.+)'
+    detail: '^\[error\] (?:\s|https?:)'
+    examples:
+      match: ["[error] (update) sbt.librarymanagement.ResolveException: Error downloading org.shop:rates:9"]
+      ignore: ["[warn] sbt.librarymanagement.ResolveException: Error downloading org.shop:rates:9"]
+
   - id: scalatest-test
     reason: ScalaTest marks a failing test with stars.
     kind: test

@@ -111,7 +111,8 @@ failures:
   - id: curl-error
     reason: curl and wget do not say which server failed them, so the nearest address is added.
     kind: symptom
-    rank: 1
+    # Low, as a script that waits for a server prints many of these.
+    rank: -4
     match: '^ *(?:curl: \(\d+\) |[\d-]{10} [\d:]{8} ERROR \d{3}: ).+'
     context:
       - before: '\b(?:curl|wget|Connecting to)\b.*?(?P<value>localhost|127\.0\.0\.1|0\.0\.0\.0|http://[\w-]+:\d+)'

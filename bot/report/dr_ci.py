@@ -19,7 +19,7 @@ _KEYS = {
 # Fields are dropped in these steps, which leave `id` and `name`.
 _DISPENSABLE = (
     (),
-    ("failure_context",),
+    ("failure_context", "logUrl"),
     ("failure_lines", "reason"),
     ("failure_captures", "authorEmail", "runnerName", "head_sha_timestamp", "time"),
     ("completed_at", "head_branch", "head_sha", "pr_number", "workflowUniqueId", "jobName"),
@@ -93,6 +93,7 @@ def _entry(report: Report, judged: JobVerdict) -> Entry:
         "conclusion": job.conclusion,
         "completed_at": _time(job.completed_at),
         "html_url": job.url,
+        "logUrl": job.log_url,
         "head_branch": job.branch,
         "pr_number": report.pull.number,
         "head_sha": job.sha,

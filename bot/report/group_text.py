@@ -15,6 +15,8 @@ from bot.report.groups import Group, is_guess
 _MOST_ASIDES = 3
 _MESSAGE_LINES = 4
 _REPRODUCE_LIMIT = 400
+_LONG_TEST_ID = 60
+_TEST_SCOPE = re.compile(r"^[^\[]*::")
 _MATRIX_LEG = re.compile(r"(.+?) \(([^()]+)\)(.*)")
 
 
@@ -48,10 +50,15 @@ def _sentence(group: Group) -> str:
     if not group.findings:
         return f"**{place}** {why}" if len(jobs) == 1 else f"**{place}**: each {why}"
     if len(group.findings) > 1:
-        subject = f"**{counted(len(group.findings), 'failure')}** in {place}"
+        subject = f"**{counted(group.size, 'failure')}** in {place}"
         return f"{subject}: each {why}" if why else subject
+    if len(jobs) > 1 and not group.findings[0].cause:
+        return f"**{place}** fail with a line that names no cause, such as this. Each {why}"
     if test := _shared_test(group):
-        subject = f"**{md.code(test)}** fails in {place}"
+        # The command that reproduces it has the whole id.
+        brief = len(test) > _LONG_TEST_ID and any(test in c for c in _reproduce(group.findings))
+        name = _TEST_SCOPE.sub("", test) if brief else test
+        subject = f"**{md.code(name)}** fails in {place}"
     elif len(jobs) == 1:
         subject = f"**{place}** fails"
     else:
@@ -84,17 +91,38 @@ def _quotes(group: Group, detail: Detail) -> Iterator[str]:
         yield md.code_block("\n".join(lines), detail.width)
         return
     job = group.jobs[0]
+    quoted = ""
     if failures:
-        lines = [_first_line(failures[0]), *failures[0].detail.splitlines()]
-        yield md.code_block("\n".join(lines[: min(_MESSAGE_LINES, detail.lines)]), detail.width)
+        lines = _message(failures[0], test_is_named=bool(_shared_test(group)))
+        quoted = "\n".join(lines[: min(_MESSAGE_LINES, detail.lines)])
+        yield md.code_block(quoted, detail.width)
     needs_tail = is_guess(failures[0]) if failures else job.failed and not group.others
-    if needs_tail and detail.lines > 1 and job.diagnosis and job.diagnosis.tail.strip():
+    if needs_tail and detail.lines > 1 and job.diagnosis:
         tail = "\n".join(job.diagnosis.tail.splitlines()[-detail.lines :])
+        if tail.strip() in quoted:
+            return
         step = job.step or job.diagnosis.step
         summary = f"End of step <i>{md.html_text(step, 80)}</i>" if step else "End of the log"
+        if len(group.jobs) > 1:
+            summary += f" in {md.html_text(job.name, 80)}"
         if failures:
             summary = f"{'No cause found' if failures[0].generic else 'A best guess'}. {summary}"
         yield md.fold(summary, md.code_block(tail, detail.width))
+
+
+def _message(failure: Failure, *, test_is_named: bool) -> list[str]:
+    """A test's line starts with its id, which would push the error out of sight."""
+    first, further = _first_line(failure), failure.detail.splitlines()
+    message = failure.message.strip().partition("\n")[0]
+    error = message
+    if failure.error_type and failure.error_type not in message:
+        error = ": ".join(filter(None, (failure.error_type, message)))
+    if test_is_named and error:
+        place = f"{failure.file}:{failure.file_line}: " * bool(failure.file and failure.file_line)
+        first = place + error
+    if further and error and error in first and further[0].rstrip().endswith(error):
+        further = further[1:]
+    return [first, *further]
 
 
 def _first_line(failure: Failure) -> str:
@@ -109,7 +137,7 @@ def _where(group: Group, detail: Detail) -> str:
         extras.append(f"tracked in {_links(issues)}")
     if len(reasons) == 1:
         jobs = [_job_list(group.jobs, detail.jobs)] if len(group.jobs) > 1 else []
-        return " · ".join(jobs + extras)
+        return "\n".join(filter(None, [*jobs, " · ".join(extras)]))
     shown = reasons[: detail.jobs]
     rows = [f"- {_job_list(jobs, detail.jobs)}: {_because(evidence)}" for evidence, jobs in shown]
     if left := len(group.jobs) - sum(len(jobs) for _, jobs in shown):
@@ -131,19 +159,24 @@ def _job_link(job: Job) -> str:
 
 
 def _job_list(jobs: Sequence[Job], limit: int) -> str:
-    """The legs of one matrix share their name: `CI / test: 3.11, 3.12`."""
-    families: defaultdict[str, list[tuple[str, Job]]] = defaultdict(list)
+    """A workflow is named once, and the legs of a matrix share a name: `CI / test: 3.11, 3.12`."""
+    families: defaultdict[tuple[str, str, int], list[tuple[str, Job]]] = defaultdict(list)
     for job in jobs[:limit]:
         if leg := _MATRIX_LEG.fullmatch(md.clip(job.name)):
-            families[f"{job.workflow} / {leg[1]}{leg[3]}"].append((leg[2], job))
+            families[job.workflow, leg[1] + leg[3], 0].append((leg[2], job))
         else:
-            families[f"{job.full_name} {job.id}"].append((job.name, job))
-    parts = [
-        f"{md.text(name, 200)}: " + ", ".join(md.link(leg, job.log_url, 100) for leg, job in legs)
-        if len(legs) > 1
-        else _job_link(legs[0][1])
-        for name, legs in families.items()
-    ]
+            families[job.workflow, job.name, job.id].append((job.name, job))
+    parts, previous = [], None
+    for (workflow, family, _), legs in families.items():
+        name = family if len(legs) > 1 else legs[0][1].name
+        if workflow != previous or not name:
+            name = " / ".join(filter(None, (workflow, name)))
+        previous = workflow
+        if len(legs) > 1:
+            links = ", ".join(md.link(leg, job.log_url, 100) for leg, job in legs)
+            parts.append(f"{md.text(name, 200)}: {links}")
+        else:
+            parts.append(md.link(name, legs[0][1].log_url, 200))
     left = len(jobs) - limit
     return " · ".join(parts) + (f" and {left:,} more" if left > 0 else "")
 

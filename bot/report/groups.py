@@ -37,8 +37,9 @@ class Group:
 
     @property
     def size(self) -> int:
-        """How many failures it stands for."""
-        return len(self.findings) or len(self.sightings)
+        """How many failures it stands for. One with no cause counts anew in each job."""
+        jobs = len(self.sightings)
+        return sum(1 if finding.cause else jobs for finding in self.findings) or jobs
 
     def by_reason(self) -> list[tuple[Evidence, list[Job]]]:
         """What holds for one job, such as that it passes on the base, is not said of another."""
@@ -144,7 +145,10 @@ def _own_findings(judged: JobVerdict) -> list[Finding]:
 
 def _cause(sighting: Sighting, place: int) -> Hashable:
     if sighting.finding:
-        return sighting.finding.cause or (place, sighting.finding.failure.signature)
+        failure = sighting.finding.failure
+        # Bare exit codes and wrappers are listed together, though they prove no common cause.
+        wrapper = ("no cause", sighting.evidence.reason) if failure.rule else None
+        return sighting.finding.cause or wrapper or (place, failure.signature)
     if sighting.of.findings or (sighting.of.job.diagnosis and sighting.of.job.failed):
         return place
     return ("nothing to show", sighting.evidence.reason)

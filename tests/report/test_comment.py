@@ -77,6 +77,33 @@ def test_equal_generic_lines_are_not_one_cause():
     assert "same error" not in page.text
 
 
+def test_a_tests_error_is_quoted_in_place_of_its_long_id():
+    test = "tests/unit/checkout/test_discounts.py::TestCoupons::test_applied_once[a::b]"
+    fields = {"error_type": "KeyError", "message": "'code'", "file": "shop.py", "file_line": 7}
+    found = finding(
+        f"FAILED {test}",
+        test=test,
+        reproduce=f"pytest {test}",
+        detail="E KeyError: 'code'",
+        **fields,
+    )
+    assert [code.strip() for code in shown(judged("a", found)).code[:3]] == [
+        "test_applied_once[a::b]",
+        "shop.py:7: KeyError: 'code'",
+        f"pytest {test}",
+    ]
+
+
+def test_wrappers_with_no_cause_are_listed_together_and_counted_apart():
+    lines = {name: f"docker exec {name} failed" for name in "abc"}
+    wrapped = [judged(n, finding(text, generic=True, rule="exec")) for n, text in lines.items()]
+    page = shown(*wrapped)
+    assert page.text.strip().startswith("❌ 3 new failures\n")
+    assert "3 jobs fail with a line that names no cause" in page.unfolded
+    assert page.unfolded.count("docker exec") == 1
+    assert {each.job.url for each in wrapped} <= set(page.links)
+
+
 def test_evidence_of_one_job_is_not_claimed_for_another():
     other = Evidence(basis=Basis.DIFFERS_ON_BASE, reason="fails differently on main")
     page = shown(NEW, judged("lint", finding(evidence=other)))

@@ -1,7 +1,7 @@
 """Finding a repository by its name, for the command line."""
 
 from bot.github.app import GitHubApp
-from bot.github.errors import NotFound
+from bot.github.errors import NotFound, Refused
 from bot.github.payloads import repo_from
 from bot.github.repo_api import REPO
 from bot.model.repo import Repo
@@ -18,4 +18,8 @@ async def find_repo(github: GitHubApp, full_name: str, *, as_app: bool) -> Repo:
     except NotFound:
         hidden = "the App is not installed on it" if as_app else "GITHUB_TOKEN cannot read it"
         raise NotFound(404, f"there is no repository {full_name}, or {hidden}") from None
+    except Refused as error:
+        if as_app or error.status != 401:
+            raise
+        raise Refused(401, "GITHUB_TOKEN is wrong, expired or revoked") from None
     return repo_from(data, installation_id)

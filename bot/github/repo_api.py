@@ -1,7 +1,8 @@
 """What triage reads about one repository."""
 
 import base64
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -92,7 +93,18 @@ class RepoApi:
     async def _runs(self, path: str, limit: int, **url_vars: Any) -> list[Run]:
         found = await self.pages(path, "workflow_runs", limit, **url_vars)
         # A run that starts while the pages are read pushes another onto two of them.
-        return list({data["id"]: payloads.run_from(data) for data in found}.values())
+        runs = {data["id"]: payloads.run_from(data) for data in found}.values()
+        # `run-name:` replaces a run's name, and jobs are compared by their workflow's.
+        titled = {data["workflow_id"] for data in found if payloads.is_titled(data)}
+        names = {workflow_id: await self._workflow_name(workflow_id) for workflow_id in titled}
+        return [replace(run, workflow=names.get(run.workflow_id) or run.workflow) for run in runs]
+
+    async def _workflow_name(self, workflow_id: int) -> str | None:
+        try:
+            data = await self.get("/actions/workflows/{id}", id=workflow_id)
+        except (NotFound, Refused):
+            return None
+        return payloads.name_of(data["name"])
 
     async def jobs(self, run: Run, origin: Origin) -> list[Job]:
         path = "/actions/runs/{id}/jobs{?filter,per_page}"
@@ -125,17 +137,20 @@ class RepoApi:
         )
 
     async def ancestors(self, sha: str, count: int) -> list[str]:
-        """The commits before this one, the nearest first."""
-        try:
+        """The commits before this one by first parents, the nearest first."""
+        known = {}
+        with suppress(NotFound, Refused):
             listed = await self.get("/commits{?sha,per_page}", sha=sha, per_page=100)
-        except (NotFound, Refused):
-            return []
-        # The listing also has the commits of merged branches, which were never trunk's tip.
-        first_parent = {c["sha"]: c["parents"][0]["sha"] for c in listed if c.get("parents")}
+            known = {commit["sha"]: commit for commit in listed}
         found: list[str] = []
-        while sha in first_parent and len(found) < count:
-            sha = first_parent[sha]
-            found.append(sha)
+        with suppress(NotFound, Refused):
+            while len(found) < count:
+                # The commits of a long merged branch can crowd trunk's own out of the listing.
+                commit = known.get(sha) or await self.get("/commits/{sha}", sha=sha)
+                if not commit["parents"]:
+                    break
+                sha = commit["parents"][0]["sha"]
+                found.append(sha)
         return found
 
     async def foreign_checks(self, sha: str, app_id: object) -> list[ForeignCheck]:

@@ -20,6 +20,7 @@ from bot.tasks.remembered import remembered
 from bot.tasks.results import synced_jobs
 from bot.tasks.services import Services
 from bot.tasks.switches import switch_issues
+from bot.verdict.job import went_wrong
 from bot.verdict.runs import runs_of_pull, standings_of
 
 
@@ -47,7 +48,7 @@ async def collect(
     )
     if branching.merge_base:
         facts = await _with_base(services, facts, book, reader, branching.merge_base, queued)
-    failed = [standing for standing in standings_of(runs, facts.jobs) if standing.job.failed]
+    failed = [standing for standing in standings_of(runs, facts.jobs) if went_wrong(standing.job)]
     return replace(facts, history=await history_of(services, repo, pull, failed))
 
 
@@ -101,8 +102,8 @@ async def _with_base(
     queued: QueueEntry | None,
 ) -> PullFacts:
     repo, pull = facts.repo, facts.pull
-    standings = standings_of(facts.runs, facts.jobs)
-    failed = [s.job for s in standings if s.job.failed and not book.is_ignored(s.job.full_name)]
+    standing = (standing.job for standing in standings_of(facts.runs, facts.jobs))
+    failed = [job for job in standing if went_wrong(job) and not book.is_ignored(job.full_name)]
     red_elsewhere = any(
         check.outcome is Outcome.FAILED and not book.is_ignored(check.name)
         for check in facts.foreign

@@ -36,7 +36,7 @@ def _against_trunk(case: Case, comparison: Comparison, failure: Failure) -> Ruli
         reason = f"cannot be compared with {branch}, where the job failed and left no log"
         return ruling(Verdict.UNKNOWN, Basis.NO_LOG, reason, trunk_link(comparison, unread[0]))
     if failure.generic and any(_says_nothing(job) for job in failed):
-        reason = f"shows no cause, and neither does the same job's failure on {branch}"
+        reason = f"cannot be compared with {branch}, where the job also fails with no cause shown"
         return ruling(Verdict.UNKNOWN, Basis.ONLY_GENERIC, reason, link)
     count, _ = case.trunk_counts.get(failure.signature, (0, None))
     if count:

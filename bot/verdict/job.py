@@ -32,6 +32,11 @@ def judge_job(case: Case, given: Ruling | None = None) -> JobVerdict:
     return _verdict(case, given or _judge_whole(case, findings), findings)
 
 
+def went_wrong(job: Job) -> bool:
+    """It failed, or had shown a failure by the time that it was cancelled."""
+    return job.failed or bool(_own_failures(job))
+
+
 def _own_failures(job: Job) -> tuple[Failure, ...]:
     """The log of a job that was stopped from outside ends anywhere, so a guess means nothing."""
     if job.failed and job.stop not in _RUNNER_FAULTS:

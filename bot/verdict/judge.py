@@ -1,5 +1,6 @@
 """From the facts of a pull request to its report. Pure: no network, no database, no clock."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -78,7 +79,13 @@ def _verdicts(
         if not rulebook.is_ignored(job.full_name)
     ]
     verdicts = fold_knock_ons(of_jobs, rulebook) + others
-    return tuple(sorted(verdicts, key=lambda v: (severity(v.verdict), v.job.full_name, v.job.id)))
+    return tuple(sorted(verdicts, key=_reading_order))
+
+
+def _reading_order(verdict: JobVerdict) -> tuple[int, str, int]:
+    """The worst first; then by name, with 3.9 before 3.10."""
+    name = re.sub(r"\d+", lambda number: number[0].zfill(9), verdict.job.full_name)
+    return severity(verdict.verdict), name, verdict.job.id
 
 
 def _trunk_counts(facts: PullFacts, job: Job) -> dict[str, tuple[int, Job]]:

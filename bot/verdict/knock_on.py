@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from bot.model.jobs import Job, Stop
 from bot.model.report import Basis, Evidence, JobVerdict, Link, Verdict
@@ -34,7 +35,7 @@ def _fold_run(verdicts: list[JobVerdict], rulebook: Rulebook) -> list[JobVerdict
         key=lambda v: (v.job.completed_at or v.job.started_at, v.job.id),
     )
     for verdict in followers:
-        cause = _worst_cause(verdict.job, causes)
+        cause = _worst_cause(verdict, causes)
         if cause and (cause.blocks or _may_share_an_excuse(verdict.job, rulebook)):
             folded.append(_under(verdict, cause))
         else:
@@ -67,16 +68,29 @@ def _says_so(job: Job) -> bool:
     return any(failure.knock_on for failure in job.failures)
 
 
-def _worst_cause(job: Job, verdicts: Sequence[JobVerdict]) -> JobVerdict | None:
+def _worst_cause(follower: JobVerdict, verdicts: Sequence[JobVerdict]) -> JobVerdict | None:
+    job = follower.job
     causes = [v for v in verdicts if not v.job.tolerated]
     if job.stop is Stop.FAIL_FAST:
         causes = [v for v in causes if v.job.outcome is not job.outcome or v.job.stop in _FAULTS]
         causes = [v for v in causes if v.job.family == job.family] or causes
     else:
-        # A job that names what it lacks may have started early, and waited for it.
-        moment = job.completed_at if _says_so(job) and job.completed_at else job.started_at
-        causes = [v for v in causes if v.job.completed_at and v.job.completed_at <= moment]
+        causes = [v for v in causes if _ended_by(v, job.started_at) or _waited_for(follower, v)]
     return min(causes, key=lambda v: (severity(v.counts_as), v.job.id), default=None)
+
+
+def _ended_by(verdict: JobVerdict, moment: datetime | None) -> bool:
+    return bool(moment and verdict.job.completed_at and verdict.job.completed_at <= moment)
+
+
+def _waited_for(follower: JobVerdict, cause: JobVerdict) -> bool:
+    """A job that names what it lacks may have started early. That is too weak to undo an excuse."""
+    return (
+        _says_so(follower.job)
+        and not _says_so(cause.job)
+        and _ended_by(cause, follower.job.completed_at)
+        and (follower.blocks or not cause.blocks)
+    )
 
 
 def _under(verdict: JobVerdict, cause: JobVerdict) -> JobVerdict:

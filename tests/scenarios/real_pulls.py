@@ -9,7 +9,7 @@ from tests.simulator import CANCELLED, EXPIRED, PASS, Step, failed
 
 CANCELED_STEP = failed(Step("./ci/run.sh", "##[error]The operation was canceled.", 0))
 EXIT_CODE = logs.exit_code_only()
-NO_LOG = failed(log=EXPIRED)
+NO_LOG = failed(log=EXPIRED, minutes=1)
 
 
 def line(text, exit_code=1):
@@ -29,6 +29,11 @@ def docker(exit_code):
 
 def failed_test(test, error):
     return logs.pytest(f"test/{test}", error=error)
+
+
+def no_artifact(name):
+    """The uploads run side by side, so none can follow from another."""
+    return failed(logs.missing_artifact(name), minutes=1)
 
 
 def fetch(package, host, address=None):
@@ -114,12 +119,12 @@ PULLS = {
                 ),
             ),
             SOTA("3.9, 12.1"): docker(1),
-            UPLOAD("cuda11_8"): logs.missing_artifact("pytorch_rl__3.9_cu118_"),
+            UPLOAD("cuda11_8"): no_artifact("pytorch_rl__3.9_cu118_"),
         },
         {
-            UPLOAD("cpu"): logs.missing_artifact("pytorch_rl__3.9_cpu_"),
+            UPLOAD("cpu"): no_artifact("pytorch_rl__3.9_cpu_"),
             UPLOAD("cuda12_4"): NO_LOG,
-            UPLOAD("cuda12_6"): logs.missing_artifact("pytorch_rl__3.9_cu126_"),
+            UPLOAD("cuda12_6"): no_artifact("pytorch_rl__3.9_cu126_"),
             HABITAT("12.1"): line("AttributeError: _ARRAY_API not found"),
             LIBS("sklearn (3.9, 12.1)"): CANCELED_STEP,
             **each(

@@ -273,3 +273,21 @@ def test_a_stacked_pull_request_falls_back_to_the_default_branch(bot, repo):
     lower.run({"test": TOTAL, "lint": lint})
     upper = pull_with(bot, repo, {"test": TOTAL, "lint": lint}, base="lower")
     expect(bot, upper, {"test": "broken_trunk", "lint": "new"})
+
+
+def test_runs_that_have_names_of_their_own_are_compared_by_their_workflow(bot, repo):
+    repo.push().run({"test": TOTAL}, title="CI for the last merge")
+    pull = repo.open_pull()
+    pull.run({"test": TOTAL}, title="CI for this pull request")
+    expect(bot, pull, {"test": "broken_trunk"})
+
+
+def test_a_long_merged_branch_does_not_hide_the_trunk_commits_before_it(bot, repo):
+    with repo.github.webhooks.muted():
+        repo.push().run({"test": TOTAL})
+        repo.push()
+        long_lived = repo.open_pull()
+        for _ in range(100):
+            long_lived.push()
+        long_lived.merge(squash=False)
+    expect(bot, pull_with(bot, repo, {"test": TOTAL}), {"test": "broken_trunk"})

@@ -51,7 +51,8 @@ def test_an_expired_or_empty_log_is_asked_for_once(bot, repo):
     pull.label("look again")
     bot.hurry()
     assert entries(bot, pull)["expired"]["verdict"] == "unknown"
-    assert len(repo.calls.matching("/logs$")) == 2
+    for job in pull.head.runs[0].jobs:
+        assert len(repo.calls.matching(f"/{job.id}/logs$")) == 1
 
 
 def test_a_download_that_is_cut_or_refused_is_made_again(bot, repo):

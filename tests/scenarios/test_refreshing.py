@@ -106,6 +106,7 @@ def test_only_open_pull_requests_active_in_three_days_are_refreshed(bot, repo):
     closed, active = (pull_with(bot, repo, {"test": TOTAL}) for _ in range(2))
     bot.settle()
     closed.close()
+    bot.settle()
     incident = repo.open_issue("Runners are scarce", labels=["ci: sev"])
     bot.settle()
     shown = [incident.url in pull.sticky.body for pull in (idle, closed, active)]

@@ -25,15 +25,17 @@ class Run:
         conclusion=None,
         needs=None,
         path=None,
+        title=None,
     ):
         """`conclusion` ends a run with no jobs: "startup_failure", "action_required" or "failure".
 
         `needs` maps a job to those it depends on, and so is re-run with. `path` is the workflow's
-        file, which by default follows from its name.
+        file, which by default follows from its name. `title` is what its `run-name:` gives.
         """
         self.commit, self.repo, self.github = commit, commit.repo, commit.github
         self.workflow, self.event, self.branch = workflow, event, branch
         self.actor, self.needs = actor or commit.author, needs or {}
+        self.title = title
         self.source, self.tested = source or self.repo, tested or commit
         self.path = path or f".github/workflows/{workflow.lower().replace(' ', '-')}.yml"
         self.workflow_id = self.repo.workflow_ids.setdefault(self.path, self.github.next_id())
@@ -172,13 +174,13 @@ class Run:
             **{f"{part}_url": f"{url}/{part}" for part in parts},
             "url": url,
             "html_url": self.url,
-            "name": self.workflow,
+            "name": self.title or self.workflow,
             "path": self.path,
             "workflow_id": self.workflow_id,
             "check_suite_id": self.suite_id,
             "run_number": self.number,
             "run_attempt": self.attempt,
-            "display_title": self.commit.message.partition("\n")[0],
+            "display_title": self.title or self.commit.message.partition("\n")[0],
             "event": self.event,
             "status": self.status,
             "conclusion": self.conclusion,

@@ -44,6 +44,14 @@ def _created(time, query):
     return (low == "*" or time >= span(low)[0]) and (high == "*" or time <= span(high)[1])
 
 
+@routes("GET", ACTIONS + "/workflows/{workflow}", "actions:read")
+def get_workflow(request, workflow):
+    for run in request.repo.runs:
+        if str(run.workflow_id) == workflow:
+            return {"id": run.workflow_id, "name": run.workflow, "path": run.path}
+    raise not_found()
+
+
 @routes("GET", ACTIONS + "/runs", "actions:read")
 @routes("GET", ACTIONS + "/workflows/{workflow}/runs", "actions:read")
 def list_runs(request, workflow=None):

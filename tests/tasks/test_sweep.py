@@ -6,22 +6,22 @@ import pytest
 
 from bot.github.deliveries import Delivery
 from bot.tasks.redeliver import MOST_REDELIVERIES, worth_repeating
-from tests.conftest import new_database
-from tests.harness import DATABASES, Bot, eventually, logs
+from tests.harness import Bot, eventually, logs
 from tests.simulator import PASS, RUNNING, GitHub
 
 FAILURE = {"test": logs.pytest("test_total")}
-QUICK = {"task_retry_wait": 0.0001, "call_retry_wait": 0.001, "heartbeat": 0.4}
-
-
-on_both_databases = pytest.mark.parametrize("own_bot", DATABASES, indirect=True)
+TIMING = dict.fromkeys(["installations_interval", "retention_interval", "rollup_delay"], 1e7) | {
+    "task_retry_wait": 0.0001,
+    "call_retry_wait": 0.001,
+    "heartbeat": 0.5,
+    "debounce": 0.1,
+}
 
 
 @pytest.fixture(scope="module")
-def own_bot(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sweep")
-    url = new_database(request, getattr(request, "param", "sqlite"), folder)
-    with GitHub() as github, Bot(github, folder, database_url=url, timing=QUICK) as bot:
+def own_bot(tmp_path_factory):
+    """On SQLite. The short chaos run sweeps on PostgreSQL too."""
+    with GitHub() as github, Bot(github, tmp_path_factory.mktemp("sweep"), timing=TIMING) as bot:
         yield bot
 
 
@@ -90,7 +90,6 @@ def test_pull_requests_runs_and_commands_are_found_without_any_webhook(own_bot, 
     assert own_bot.query("SELECT 1 FROM jobs WHERE run_id = :id", id=trunk.id)
 
 
-@on_both_databases
 def test_hours_of_downtime_are_made_up_for_at_the_start(own_bot, repo):
     github, old, erased = own_bot.github, repo.open_pull(), repo.open_pull()
     run = old.run(FAILURE)

@@ -67,7 +67,10 @@ def outage_test(rules: Sequence[FlakyRule], now: datetime) -> IsOutage:
 
     def is_outage(job: str, failure: Failure) -> bool:
         bare = replace(failure, test=None, ended_step=True)
-        return any(rule.excuses(job, bare, now.date()) for rule in rules)
+        # Built-in rules pass over a line such as `FAILED <test>`, so they get the error alone too.
+        error = ": ".join(filter(None, (failure.error_type, failure.message)))
+        forms = (bare, replace(bare, text=error))
+        return any(rule.excuses(job, form, now.date()) for rule in rules for form in forms)
 
     return is_outage
 

@@ -109,11 +109,11 @@ def test_states_are_kept_but_nothing_is_filed_unless_enabled(bot, repo):
 def test_outages_and_pull_requests_do_not_count(bot):
     repo = tracked_repo(bot)
     repo.open_issue("Queue down", "```whyred\nmatch: queue is down\n```", labels=["ci: sev"])
-    trunk(bot, repo, "xx", logs.apt_outage())
-    trunk(bot, repo, "xx", RUNNER_LOST)
-    trunk(bot, repo, "xx", logs.pytest("test_total", error="OSError: the queue is down"))
+    no_dns = "OSError: https://data.example.org/a: Temporary failure in name resolution"
+    in_tests = logs.pytest(("test_total", "OSError: the queue is down"), ("test_tax", no_dns))
+    repo.push().run({"setup": logs.apt_outage(), "lost": RUNNER_LOST, "test": in_tests})
     pull = repo.open_pull(fork=True, branch="main")
-    pull.run({"test": FAILS}).rerun_failed({"test": FAILS}).rerun_failed({"test": FAILS})
+    pull.run({"test": FAILS}).rerun_failed({"test": FAILS})
     bot.settle()
     assert standings(bot, repo) == {}
 

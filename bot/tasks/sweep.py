@@ -114,9 +114,11 @@ async def _catch_up_on_runs(services: Services, repo: Repo, runs: Sequence[Run])
     known = await listings(services.db, repo.id, {run.id for run in runs})
     for run in set(runs):
         listing = known.get(run.id)
-        if listing and listing.listed_at and listing.listed_at > run.updated_at + OVERLAP:
-            continue
         finished = None if run.outcome is Outcome.PENDING else run.attempt
+        seen = listing and listing.listed_at and listing.listed_at > run.updated_at + OVERLAP
+        # A run that was only listed, for a comparison, has not reached the tracker.
+        if listing and seen and listing.announced_attempt >= (finished or 0):
+            continue
         await accept(
             services,
             CommitChanged(repo=repo, sha=run.sha, run_id=run.id, finished_attempt=finished),

@@ -25,6 +25,7 @@ from bot.tasks.artifacts import read_artifact, reports_of
 from bot.tasks.names import track_issues_task, track_run_task
 from bot.tasks.services import Services
 from bot.tasks.thrift import has_calls_to_spare
+from bot.tasks.watches import LINKED_VERDICTS
 from bot.verdict.switches import DISABLED_LABEL
 
 ARTIFACTS_PER_JOB = 3
@@ -115,9 +116,7 @@ def _annotated(
     finding: Finding, tests: Mapping[str, TrackedTest], rules: Mapping[str, Score]
 ) -> Finding:
     test = tests.get(finding.failure.test or "")
-    # Beside a failure that blocks, "known to be flaky" would read as an excuse.
-    excused = finding.verdict in (Verdict.FLAKY, Verdict.BROKEN_TRUNK, Verdict.UNSTABLE)
-    issue = test.issue if test and excused else None
+    issue = test.issue if test and finding.verdict in LINKED_VERDICTS else None
     return replace(finding, issue=issue, evidence=_flagged(finding.evidence, rules))
 
 

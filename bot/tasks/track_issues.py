@@ -23,6 +23,7 @@ from bot.tasks.find_issue import Survey, adoptable, lost_issue, survey
 from bot.tasks.names import track_issues_task
 from bot.tasks.remembered import remembered
 from bot.tasks.services import Services
+from bot.tasks.watches import UNFILED, refresh_pulls
 from bot.verdict.switches import has_label
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,9 @@ _EDIT_DEBT = "tracker:edits"
 
 
 async def track_issues(services: Services, repo: Repo, task: Task) -> None:
+    if "linked" in task.args:
+        await refresh_pulls(services, repo, [UNFILED])
+        return
     settings = load_rulebook(await rules_in_force(services.db, repo.id)).settings.tracker
     if settings.enabled:
         clerk = _Clerk(services, repo, settings)
@@ -74,6 +78,7 @@ class _Clerk:
 
     async def _resolve(self, ticket: Ticket) -> None:
         if issue := await lost_issue(self._services, self._repo, ticket):
+            await self._link_comments()
             await self._save(filing.ticket_for(ticket, issue))
         else:
             await tickets.drop_ticket(self._db, self._repo.id, ticket)
@@ -225,6 +230,12 @@ class _Clerk:
     async def _again(self, delay: float) -> None:
         await self._services.queue.enqueue(track_issues_task(self._repo), delay=delay)
 
+    async def _link_comments(self) -> None:
+        """Queued before the change, so that a crash cannot lose it. It runs after this pass."""
+        await self._services.queue.enqueue(track_issues_task(self._repo, linked=1))
+
     async def _save(self, ticket: Ticket, joining: Sequence[TrackedTest] = ()) -> Ticket:
+        if joining:
+            await self._link_comments()
         ticket = filing.joined(ticket, joining)
         return await tickets.save_ticket(self._db, self._repo.id, ticket, joining)

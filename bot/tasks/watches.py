@@ -21,6 +21,10 @@ ACTIVE_FOR = timedelta(days=3)
 
 ANY_FAILURE = "failures"
 INCIDENTS = "incidents"
+UNFILED = "unfiled"
+"""An excused test has no issue to link to yet."""
+LINKED_VERDICTS = (Verdict.FLAKY, Verdict.BROKEN_TRUNK, Verdict.UNSTABLE)
+"""Beside a failure that blocks, "known to be flaky" would read as an excuse."""
 
 
 def checks_on(sha: str) -> str:
@@ -39,6 +43,11 @@ def topics_watched(facts: PullFacts, report: Report, *, commented: bool) -> set[
             topics.add(f"result:{verdict.job.key}")
         if verdict.evidence.basis is Basis.OTHER_CI and report.base_sha:
             topics.add(checks_on(report.base_sha))
+        if any(
+            f.failure.test and not f.issue and f.verdict in LINKED_VERDICTS
+            for f in verdict.findings
+        ):
+            topics.add(UNFILED)
         if verdict.blocks:
             topics |= {f"flip:{finding.failure.signature}" for finding in verdict.findings}
     return topics

@@ -90,6 +90,22 @@ def test_pull_requests_runs_and_commands_are_found_without_any_webhook(own_bot, 
     assert own_bot.query("SELECT 1 FROM jobs WHERE run_id = :id", id=trunk.id)
 
 
+def test_a_trunk_run_that_was_only_compared_with_is_tracked_and_its_issue_linked(own_bot, repo):
+    repo.push({".github/whyred.yml": "tracker: {enabled: true}"}).run(FAILURE)
+    own_bot.settle()
+    with own_bot.github.webhooks.muted():
+        repo.push().run(FAILURE)
+    own_bot.advance(seconds=60)
+    pull = repo.open_pull()
+    pull.run(FAILURE)
+    own_bot.settle()
+    own_bot.advance(seconds=60)
+    assert not repo.issues
+    sweep(own_bot)
+    [issue] = repo.issues
+    assert f"/issues/{issue.number}" in pull.sticky.body
+
+
 def test_hours_of_downtime_are_made_up_for_at_the_start(own_bot, repo):
     github, old, erased = own_bot.github, repo.open_pull(), repo.open_pull()
     run = old.run(FAILURE)

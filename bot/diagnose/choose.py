@@ -181,7 +181,11 @@ class Chooser:
         if last.lead.kind is Kind.TEST:
             counts = [s for s in closing if s.kind is Kind.COUNT] or closing
             floor = counts[0].last_line if counts else floor + _TEST_REPORT
-        lines = [line for line in self.tail.between(floor) if not _echoes(line, found)]
+        lines = [
+            line
+            for line in self.tail.between(floor)
+            if not (line.substantial and _echoes(line, found))
+        ]
         went_on = last.lead.kind is not Kind.TEST and self._went_on(last, None)
         symptoms = [line for line in lines if line.is_symptom and line.substantial]
         best = likeliest(line for line in lines if line.is_work or line.outage)
@@ -271,9 +275,11 @@ class Chooser:
 def _echoes(line: Line, found: Sequence[Finding]) -> bool:
     """Whether the line repeats a failure's message, as a wrapping tool does."""
     own = (line.sighting.groups.get("message", "") if line.sighting else "") or line.text.strip()
+    if len(own) < _ECHO_LENGTH:
+        return False
     for finding in found[-20:]:
         message = finding.group("message") or finding.lead.text.strip()
-        if min(len(message), len(own)) >= _ECHO_LENGTH and (message in line.text or own in message):
+        if len(message) >= _ECHO_LENGTH and (message in line.text or own in message):
             return True
     return False
 

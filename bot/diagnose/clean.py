@@ -5,7 +5,6 @@ which Python's `re` finds many times faster than the start of a line.
 """
 
 import re
-from collections.abc import Iterable
 
 TIMESTAMP = rb"\d{4}-\d\d-\d\dT[\d:.]{8,18}Z"
 JOB_AND_STEP = rb"[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
@@ -21,8 +20,8 @@ _ESCAPE = re.compile(
     rb"\x1b(?:\[[0-?]{0,64}[@-~]|[\]_][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B|.?)"
 )
 _FOLDS = (
-    re.compile(rb"travis_(?:fold|time):(?:start|end):[\w.:=,-]*\r?"),
-    re.compile(rb"section_(?:start|end):\d+:[\w.=\[\]-]*\r?"),
+    (b"travis_", re.compile(rb"travis_(?:fold|time):(?:start|end):[\w.:=,-]*\r?")),
+    (b"section_", re.compile(rb"section_(?:start|end):\d+:[\w.=\[\]-]*\r?")),
 )
 _RED = re.compile(rb"\x1b\[(?:\d\d?;){0,2}(?:31|41|38;5;(?:1|9|160|196))(?:;\d\d?){0,2}m")
 _SPELT_ESCAPE = re.compile(rb"\^\[\[[0-9;?]{0,64}[A-Za-z]")
@@ -53,13 +52,13 @@ def as_shown(text: bytes) -> bytes:
     text = _ESCAPE.sub(b"", stamp.sub(b"\n", text))
     if b"^" in text:
         text = _SPELT_ESCAPE.sub(b"", text)
-    for fold in _FOLDS:
-        text = fold.sub(b"", text)
-    lines: Iterable[bytes] = map(bytes.rstrip, text.split(b"\n"))
+    for hint, fold in _FOLDS:
+        text = fold.sub(b"", text) if hint in text else text
+    text = b"\n".join(map(bytes.rstrip, text.split(b"\n")))
     if b"\r" in text:
         # Progress meters go back to the start of the line and write over it.
-        lines = (line[line.rfind(b"\r") + 1 :] for line in lines)
-    return b"\n".join(lines)
+        text = b"\n".join(line[line.rfind(b"\r") + 1 :] for line in text.split(b"\n"))
+    return text
 
 
 def without_prefixes(shown: bytes) -> bytes:

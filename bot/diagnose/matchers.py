@@ -12,7 +12,7 @@ from bot.rulebook.flaky_rule import FlakyRule
 from bot.rulebook.line_pattern import OPTIONS, line_source
 
 _PRECEDENCE = {kind: index for index, kind in enumerate(Kind)}
-_SET_SIZE = 64
+_SET_SIZE = 48
 """A larger set makes fewer passes, but needs far more states, which are slow to build."""
 _SET_MEMORY = 8 * 1024 * 1024
 

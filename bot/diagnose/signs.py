@@ -3,18 +3,19 @@
 A line scores its strongest claim, plus every modifier that fits.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Flag, auto
 from functools import cache, lru_cache
 
 from bot.diagnose.matchers import PatternSet
-from bot.rulebook.line_pattern import matching_lines
 
 SUBSTANTIAL = 3.0
 """From this score a line says what went wrong, and not merely that something did."""
 PLAUSIBLE = 4.5
 STRONG = 6.0
+
+TROUBLE = r"(?i)err|fail|fatal|exception|panic|fault|not |n't|no |unable|expect|denied|[✗✘✖✕×⨯❌]"
+"""Nearly every line with a strong claim holds one of these."""
 
 _WIDTH = 600
 _SET_SIZE = 6
@@ -65,6 +66,8 @@ _VERDICT = _sign(
     r"\S(?:[ \t]+|\.{3,})(?:FAILED|FAIL)!?(?: \(.*\)| \[.*\])?$|\.\.\. ?(?:Failed|ERROR)$",
     traits=Trait.LASTING,
 )
+
+VERDICT = _VERDICT.pattern
 
 _CLAIMS = (
     _VERDICT,
@@ -297,11 +300,6 @@ _SIGNS = (*_CLAIMS, _COMPLAINT, *_MODIFIERS)
 
 def signs_of(line: bytes) -> Signs:
     return _signs(tuple(_patterns().matching(line[:_WIDTH])))
-
-
-def verdict_offsets(text: bytes) -> Iterator[int]:
-    """The start of each line that reads like a failed test's result."""
-    return (hit.start for hit in matching_lines(_VERDICT.pattern, text, 0, len(text)))
 
 
 @lru_cache(maxsize=4096)

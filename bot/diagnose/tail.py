@@ -10,7 +10,7 @@ from math import log2
 from bot.diagnose.clean import has_red, is_marked
 from bot.diagnose.matchers import Matchers
 from bot.diagnose.sightings import Sighting, StepReading
-from bot.diagnose.signs import STRONG, SUBSTANTIAL, Trait, signs_of, verdict_offsets
+from bot.diagnose.signs import STRONG, SUBSTANTIAL, TROUBLE, VERDICT, Trait, signs_of
 from bot.diagnose.text import shorten
 from bot.rulebook.failure_rule import Kind
 from bot.rulebook.line_pattern import matching_lines
@@ -21,6 +21,8 @@ _SYMPTOM, _OUTAGE, _WRAPPER, _PER_RANK = STRONG + 1.5, STRONG + 1.0, -0.5, 0.3
 _MARKED, _RED, _IN_BASELINE, _UNDER_HEADING = 4.0, 1.0, -6.0, STRONG + 1.2
 _PER_DOUBLED_DISTANCE, _PER_DOUBLED_DISTANCE_IF_LASTING = 0.5, 0.35
 _EARLIER_IN_A_ROW = 0.75
+_ALL_WEIGHED = 400
+"""Further from the end, a line counts as plain work unless it has a word of trouble."""
 _HEADING_ENDS = (b":", b"=", b"*", b"-", b"(")
 _RUNNER_NOISE = b"##[endgroup]"
 _EXCERPT_BEFORE, _OWN_LINES = 6, 6
@@ -77,7 +79,7 @@ class Tail:
 
     def verdicts(self) -> list[Line]:
         """The lines that read like a failed test's result, found without weighing all."""
-        lines = (self._line(self._number_at(offset)) for offset in verdict_offsets(self._buffer))
+        lines = map(self._line, self._matching(VERDICT))
         return [line for line in lines if line and line.score >= STRONG]
 
     def work_between(self, after: int, before: int | None, limit: int) -> bool:
@@ -128,16 +130,18 @@ class Tail:
     def _line_ends(self) -> list[int]:
         return [*accumulate(len(line) + 1 for line in self._reading.tail)]
 
-    def _number_at(self, offset: int) -> int:
-        return self.start + bisect_right(self._line_ends, offset)
+    def _matching(self, pattern: str) -> Iterator[int]:
+        for hit in matching_lines(pattern, self._buffer, 0, len(self._buffer)):
+            yield self.start + bisect_right(self._line_ends, hit.start)
 
     @cached_property
     def _maybe_outages(self) -> set[int]:
-        return {
-            self._number_at(hit.start)
-            for rule in self._matchers.flaky_rules(self._buffer)
-            for hit in matching_lines(rule.patterns[0], self._buffer, 0, len(self._buffer))
-        }
+        rules = self._matchers.flaky_rules(self._buffer)
+        return {number for rule in rules for number in self._matching(rule.patterns[0])}
+
+    @cached_property
+    def _worth_weighing(self) -> set[int]:
+        return {*self._matching(TROUBLE), *self._candidates, *self._maybe_outages}
 
     def _line(self, number: int) -> Line | None:
         if number not in self._lines:
@@ -153,6 +157,8 @@ class Tail:
         raw = self._reading.tail[number - self.start]
         if not raw:
             return None
+        if number < self.stop - _ALL_WEIGHED and number not in self._worth_weighing:
+            return Line(number, shorten(raw), 0.0, Trait.NONE, None, outage=False)
         text, sighting, signs = shorten(raw), self._candidates.get(number), signs_of(raw)
         score, traits = signs.score, signs.traits
         outage = number in self._maybe_outages and self._matchers.looks_flaky(text)

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from bot.rulebook.failure_rule import MAX_CONTEXT_LINES, Context, FailureRule
-from bot.rulebook.line_pattern import Hit, line_pattern, matching_lines, named_groups
+from bot.rulebook.line_pattern import Hit, matches_between, matching_lines, named_groups
+
+_LINES_AT_A_TIME = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,14 +33,14 @@ def rule_matches(rule: FailureRule, example: str) -> bool:
 def rule_lines(rule: FailureRule, text: bytes, start: int, stop: int) -> Iterator[Hit]:
     """The lines that fit `match` and not `unless`. Every line of `text` ends in a newline."""
     for line in matching_lines(rule.match, text, start, stop):
-        if not (rule.unless and line_pattern(rule.unless).search(text, line.start, line.end)):
+        if not (rule.unless and matches_between(rule.unless, text, line.start, line.end)):
             yield line
 
 
 def read_match(rule: FailureRule, text: bytes, line: Hit) -> RuleMatch | None:
     """What the rule makes of one of its `rule_lines`, if the required context is there."""
     start, end, _ = line
-    groups = _groups(rule.match, line)
+    groups = _groups(rule.match, text, line)
     lines = []
     for near in rule.context:
         origin = _end_of_name(groups.get("test"), text, start) if near.from_name else end
@@ -47,7 +49,7 @@ def read_match(rule: FailureRule, text: bytes, line: Hit) -> RuleMatch | None:
         else:
             other = None if origin is None else _after(near, rule, text, origin)
         if other:
-            groups = _groups(near.pattern, other) | groups
+            groups = _groups(near.pattern, text, other) | groups
             lines.append((other.start, other.end))
         elif near.required:
             return None
@@ -78,10 +80,11 @@ def _up_to(count: int) -> re.Pattern[bytes]:
     return re.compile(rb"(?:\n[^\n]*+(?=\n)){1,%d}+" % count)
 
 
-def _groups(pattern: str, line: Hit) -> dict[str, bytes]:
+def _groups(pattern: str, text: bytes, line: Hit) -> dict[str, bytes]:
     groups: dict[str, bytes] = {}
     for name, index in named_groups(pattern):
-        if value := (line.found.group(index) or b"").strip():
+        start, end = line.groups[index]
+        if start < end and (value := text[start:end].strip()):
             groups.setdefault(name, value)
     return groups
 
@@ -92,10 +95,18 @@ def _end_of_name(test: bytes | None, text: bytes, start: int) -> int | None:
 
 
 def _before(near: Context, text: bytes, start: int) -> Hit | None:
-    first = lines_back(text, start, near.within)
-    if near.until and (barrier := _last(near.until, text, first, start)):
-        first = barrier.start
-    return _last(near.pattern, text, first, start)
+    """Looks a few lines back at a time, as the nearest match is mostly near."""
+    stop = start
+    for done in range(0, near.within, _LINES_AT_A_TIME):
+        first = lines_back(text, stop, min(_LINES_AT_A_TIME, near.within - done))
+        found = _last(near.pattern, text, first, stop)
+        barrier = near.until and _last(near.until, text, found.start if found else first, stop)
+        if barrier:
+            return found if found and found.start == barrier.start else None
+        if found:
+            return found
+        stop = first
+    return None
 
 
 def _last(pattern: str, text: bytes, start: int, stop: int) -> Hit | None:
@@ -117,13 +128,13 @@ def _after(near: Context, rule: FailureRule, text: bytes, end: int) -> Hit | Non
 def _detail_end(rule: FailureRule, text: bytes, end: int) -> int:
     if not rule.detail:
         return end
-    belongs, kept = line_pattern(rule.detail).search, end
+    kept = end
     for _ in range(MAX_CONTEXT_LINES):
         start, end = end + 1, text.find(b"\n", end + 1)
-        if end < 0 or (start < end and not belongs(text, start, end)):
+        if end < 0 or (start < end and not matches_between(rule.detail, text, start, end)):
             break
         if start < end:
-            if line_pattern(rule.match).search(text, start, end):
+            if matches_between(rule.match, text, start, end):
                 break
             kept = end
     return kept

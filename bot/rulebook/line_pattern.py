@@ -10,6 +10,7 @@ import re2
 OPTIONS = re2.Options()
 OPTIONS.log_errors = False
 OPTIONS.never_nl = True
+_ANYWHERE = re2._Anchor.UNANCHORED
 
 
 class Hit(NamedTuple):
@@ -17,7 +18,8 @@ class Hit(NamedTuple):
 
     start: int
     end: int
-    found: Any
+    groups: list[tuple[int, int]]
+    """Offsets by the group's index, or -1."""
 
 
 def line_source(pattern: str) -> bytes:
@@ -30,13 +32,26 @@ def line_pattern(pattern: str) -> Any:
     return re2.compile(line_source(pattern), OPTIONS)
 
 
+@lru_cache(maxsize=4096)
+def _engine(pattern: str) -> Any:
+    """The binding under `re2`'s Python layer, which costs more than searching a line does."""
+    return line_pattern(pattern)._regexp
+
+
+def matches_between(pattern: str, text: bytes, start: int, end: int) -> bool:
+    return start <= end and bool(_engine(pattern).Match(_ANYWHERE, text, start, end)[0][0] >= 0)
+
+
 def matching_lines(pattern: str, text: bytes, start: int, stop: int) -> Iterator[Hit]:
     """Every line of `text` ends in a newline."""
-    search = line_pattern(pattern).search
-    while start < stop and (found := search(text, start, stop - 1)):
-        first, last = found.span()
+    search = _engine(pattern).Match
+    while start < stop:
+        groups = search(_ANYWHERE, text, start, stop - 1)
+        first, last = groups[0]
+        if first < 0:
+            return
         end = text.index(b"\n", last)
-        yield Hit(text.rfind(b"\n", 0, first) + 1, end, found)
+        yield Hit(text.rfind(b"\n", 0, first) + 1, end, groups)
         start = end + 1
 
 

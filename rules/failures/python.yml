@@ -59,6 +59,20 @@ failures:
       match: ["tests/test_a.py ..Fatal Python error: Segmentation fault"]
       ignore: ["No fatal Python errors"]
 
+  - id: python-crashed-test
+    reason: The interpreter crashed inside a test, which only the stack names.
+    kind: test
+    match: 'Fatal Python error: (?P<message>.+)|^Windows fatal exception: (?P<message2>access violation|stack overflow)'
+    context:
+      - after: '^  File "(?P<file>[^"]+)", line (?P<line>\d+) in (?P<test>test_\w+)$'
+        within: 100
+        required: true
+    detail: '^(?:Current thread|Thread 0x|Stack \(|  File |  \.\.\.|Extension modules)'
+    reproduce: pytest {file} -k {test}
+    examples:
+      match: ["Fatal Python error: Aborted\n\n  File \"tests/test_a.py\", line 3 in test_b"]
+      ignore: ["Fatal Python error: Aborted\n\n  File \"build.py\", line 3 in main"]
+
   - id: unittest-failed
     reason: unittest heads each failure's traceback with the test's method and class.
     kind: test

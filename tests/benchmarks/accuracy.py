@@ -2,30 +2,30 @@
 
 import argparse
 import io
+import re
 import sys
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 from bot.diagnose.scan import diagnose
 from bot.rulebook.book import load_rulebook
 from tests.benchmarks.corpus import content, labelled_logs, rows
+from tests.diagnose.reading import is_transient
 
 HEADLINE_TARGET, OUTAGE_TARGET = 0.90, 0.85
 RUNNER_RULES = {"exit-code", "action-command-failed", "step-stopped"}
 
 
-def is_transient(diagnosis, rulebook):
-    today = datetime.now(UTC).date()
-    excused = [rulebook.flaky_rule_for("", failure, today) for failure in diagnosis.failures]
-    return bool(excused) and all(excused) and diagnosis.complete
+def without_marks(log):
+    """As if no CI system had said where steps start, or which one failed. Line numbers stay."""
+    return re.sub(rb"##\[error\]Process completed.*|##\[\w+\]", b"", log)
 
 
-def headlines(title, logs, rulebook, *, with_baseline=False, show_misses=False):
+def headlines(title, logs, rulebook, *, with_baseline=False, show_misses=False, change=bytes):
     right, diagnoses = 0, []
     for log in logs:
         baseline = io.BytesIO(content(log.passed)) if with_baseline and log.passed else None
-        diagnosis = diagnose(io.BytesIO(content(log.path)), rulebook, baseline=baseline)
+        diagnosis = diagnose(io.BytesIO(change(content(log.path))), rulebook, baseline=baseline)
         diagnoses.append(diagnosis)
         headline = diagnosis.headline
         if headline and headline.line in log.accept:
@@ -50,7 +50,7 @@ def transience(title, cases):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--part", choices=("all", "tuning", "held-out"), default="tuning")
+    parser.add_argument("--part", choices=("all", "tuning", "held-out"), default="all")
     parser.add_argument("--misses", action="store_true", help="list the wrong headlines")
     arguments = parser.parse_args()
     logs = labelled_logs(arguments.corpus)
@@ -64,20 +64,27 @@ def main():
     headlines("  with a baseline", logs, rulebook, with_baseline=True)
     headlines("  with no tool's rules", logs, no_tools)
     headlines("  with no tool's rules, and a baseline", logs, no_tools, with_baseline=True)
+    headlines("  with Actions' marks taken out", logs, rulebook, change=without_marks)
+    named = [
+        any(f.test and (test in f.test or f.test in test) for f in diagnosis.failures)
+        for log, diagnosis in zip(logs, diagnoses, strict=True)
+        for test in log.tests
+    ]
+    print(f"Labelled tests that are named: {sum(named)} of {len(named)}")
 
     passing = sorted({log.passed for log in logs if log.passed})
     alarms = [p.name for p in passing if diagnose(io.BytesIO(content(p)), rulebook).failures]
     print(f"Passing logs with a failure: {len(alarms)} of {len(passing)}", *alarms)
 
     cases = [
-        (log.path.name, log.transient, is_transient(diagnosis, rulebook))
+        (log.path.name, log.transient, is_transient(diagnosis))
         for log, diagnosis in zip(logs, diagnoses, strict=True)
     ]
     _, logs_excused = transience("Logs", cases)
     cases = []
     for row in rows(arguments.corpus / "outages.jsonl"):
         diagnosis = diagnose(io.BytesIO("\n".join(row["lines"]).encode()), rulebook)
-        cases.append((row["id"], row["transient"], is_transient(diagnosis, rulebook)))
+        cases.append((row["id"], row["transient"], is_transient(diagnosis)))
     found, messages_excused = transience("Messages", cases)
     if share < HEADLINE_TARGET or found < OUTAGE_TARGET or logs_excused or messages_excused:
         sys.exit("A target was missed.")

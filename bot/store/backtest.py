@@ -34,7 +34,8 @@ async def history_size(db: Database, repo_id: int) -> tuple[int, int]:
 async def past_failures(db: Database, repo_id: int) -> list[PastFailure]:
     """The newest first."""
     history: list[PastFailure] = []
-    async with db.read() as conn:
+    # PostgreSQL streams only within a transaction, which on SQLite would hold up every writer.
+    async with db.read() if db.is_sqlite else db.write() as conn:
         passes = await _last_passes(conn, repo_id)
         async with conn.stream(_failures(repo_id)) as rows:
             async for batch in rows.partitions(_BATCH):
@@ -67,7 +68,7 @@ def _failures(repo_id: int) -> Executable:
 async def _last_passes(conn: AsyncConnection, repo_id: int) -> _LastPasses:
     # Runs' ids follow the order of pushes, which times do not once an old run is re-run.
     group = jobs.c["key", "origin", "branch", "pull_number"]
-    query = (
+    query: Executable = (
         select(*group, func.max(jobs.c.run_id))
         .where(jobs.c.repo_id == repo_id, jobs.c.outcome == Outcome.PASSED)
         .group_by(*group)

@@ -20,8 +20,10 @@ _FIELDS = [field.name for field in fields(Request)]
 
 
 async def known_head(db: Database, repo_id: int, number: int) -> str | None:
+    query = select(pulls.c.head_sha).where(is_pull(repo_id, number))
     async with db.read() as conn:
-        return await conn.scalar(select(pulls.c.head_sha).where(is_pull(repo_id, number)))
+        sha: str | None = await conn.scalar(query)
+    return sha
 
 
 async def add_requests(

@@ -36,6 +36,10 @@ class Rerunner:
                 await self._send(rerun, look_first=True)
 
     async def start(self, rerun: Rerun) -> None:
+        # Reading logs takes time, and the old commit's re-run could cancel the new one's run.
+        pull = await self._api.pull(rerun.number)
+        if pull.head_sha != rerun.sha or not pull.open:
+            return
         if await claim_rerun(self._services.db, self._repo.id, rerun):
             await self._send(rerun, look_first=False)
         else:

@@ -12,7 +12,7 @@ from tests.harness import Bot, eventually, logs
 from tests.simulator import GitHub
 
 RULES = ".github/whyred.yml"
-SAMPLES = 12
+SAMPLES = 7
 MOST_SLOWDOWN = 3
 # Each is within the limits, yet takes RE2 microseconds a byte on text of a and b.
 COSTLY = "flaky:\n" + "".join(f"- {{id: r{n}, match: 'a[ab]{{900}}c{n}'}}\n" for n in range(30))

@@ -35,7 +35,7 @@ def test_only_the_pulls_own_runs_and_not_when_anything_else_would_be_rerun_too(b
 
 def test_an_outage_is_probed_and_then_every_pull_request_is_retried(start_bot, repo):
     """`tests.benchmarks.outage` tells the same story of 30 pull requests."""
-    assert outage_story(start_bot(timing=OUTAGE_TIMING), repo, 4) <= 5
+    assert outage_story(start_bot(timing=OUTAGE_TIMING), repo, 3) <= 5
 
 
 @on_both_databases

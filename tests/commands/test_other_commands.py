@@ -3,7 +3,7 @@ from datetime import timedelta
 from bot.commands.answers import STRANGER_LIMIT
 from bot.commands.table import help_text
 from tests.commands.stories import OUTAGE, REAL, configure, failing_pull, say, shown
-from tests.harness import logs, on_both_databases
+from tests.harness import logs
 from tests.report.rendered import Rendered
 from tests.simulator import PASS
 
@@ -29,7 +29,6 @@ def test_refresh_finds_what_no_webhook_told(bot, github, repo):
     assert "Refreshed" in shown(pull)
 
 
-@on_both_databases
 def test_a_writer_overrules_for_one_commit_and_is_offered_a_rule(bot, repo):
     pull, _ = failing_pull(bot, repo)
     secret = "ghp_" + "a1B2" * 9

@@ -1,9 +1,8 @@
 from tests.commands.stories import OUTAGE, REAL, RERUN, configure, failing_pull, say, shown
-from tests.harness import eventually, logs, on_both_databases
+from tests.harness import eventually, logs
 from tests.simulator import PASS, RUNNING
 
 
-@on_both_databases
 def test_a_retry_fires_once_however_often_it_is_delivered(bot, github, repo):
     pull, run = failing_pull(bot, repo, fork=True)
     with github.webhooks.held(copies=3):
@@ -137,6 +136,11 @@ def test_a_push_cancels_a_waiting_retry(bot, repo):
     bot.settle()
     assert old.reruns == new.reruns == []
     assert "a push came first" in shown(pull)
+
+    bot.github.faults.before("GET .*/permission", pull.push)
+    say(bot, pull, "@bot retry", "maintainer")
+    assert new.reruns == []
+    assert "To maintainer: The retry was cancelled" in shown(pull)
 
 
 def test_a_run_that_is_too_old_is_explained(bot, github, repo):

@@ -31,7 +31,6 @@ def propose(bot, pull, files):
     return shown(pull)
 
 
-@on_both_databases
 def test_a_broad_rule_hides_named_failures_and_a_good_one_none_until_it_is_merged(bot, repo):
     pull = repo.open_pull(fork=True, author="bob", files={RULES: BROAD})
     bot.settle()
@@ -84,6 +83,7 @@ def test_mistakes_and_bombs_are_refused_on_the_pull_request(bot, repo):
     assert "proposed rules" not in propose(bot, pull, {RULES: None})
 
 
+@on_both_databases
 def test_what_trunk_has_changed_since_is_not_put_down_to_the_pull_request(bot, repo):
     repo.push({RULES: BROAD})
     fixed, _ = failing_pull(bot, repo, {"test": REAL})

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from bot.diagnose.finding import Finding
 from bot.diagnose.matchers import Matchers
-from bot.diagnose.sightings import Sighting
+from bot.diagnose.sightings import CAUSES, Sighting
 from bot.diagnose.signs import PLAUSIBLE, STRONG, Trait
 from bot.diagnose.steps import End
 from bot.diagnose.tail import Line, Tail, likeliest
@@ -112,7 +112,13 @@ class Chooser:
         """Where a step was stopped or passed, its last words are no sign of why."""
         self._mark_recovered(found)
         if end is End.PASSED:
-            found = [f for f in found if not self.tail.work_between(f.last_line, None, _LAST_WORDS)]
+            counted = bool(self._of_kind(Kind.COUNT))
+            found = [
+                finding
+                for finding in found
+                if (counted and finding.lead.kind is Kind.TEST)
+                or not self.tail.work_between(finding.last_line, None, _LAST_WORDS)
+            ]
         elif end is End.TIMED_OUT or not any(finding.ended_step for finding in found):
             last_lines = self.tail.last_lines()
             found += (
@@ -260,11 +266,16 @@ class Chooser:
 
     def _standing(self, finding: Finding) -> int:
         """Lower for a finding that is likelier to be why the step failed."""
+        lead, outage = finding.lead, self._is_outage(finding)
+        decisive = finding.ended_step and not finding.weak and not finding.generic
+        specific = lead.rule is not None and lead.rank > _VAGUE_RANK and not outage
         classes = (
-            finding.ended_step and not finding.weak and not finding.generic,
+            decisive and lead.rule is not None and lead.kind in CAUSES,
             finding.stopped,
-            # Many tools go on after an error and fail at their end.
-            not finding.weak and finding.lead.rank > _VAGUE_RANK and not self._is_outage(finding),
+            # Builds go on after an error in the source, and what fails at their end only wraps it.
+            specific and lead.kind is Kind.ERROR and "line" in lead.groups,
+            decisive,
+            not finding.weak and lead.rank > _VAGUE_RANK and not outage,
             finding.weak and not finding.generic,
             not finding.generic,
             True,

@@ -9,6 +9,8 @@ from functools import cache, lru_cache
 
 from bot.diagnose.matchers import PatternSet
 
+MEANINGLESS = -7.0
+"""Decoration and passing tests score no more than this."""
 SUBSTANTIAL = 3.0
 """From this score a line says what went wrong, and not merely that something did."""
 PLAUSIBLE = 4.5
@@ -210,7 +212,8 @@ _MODIFIERS = (
         r"(?i)^\W*(?:done|finished|wrote|success\w*)\b|\b(?:completed|done)\W*$",
         r"^(?:Get|Hit|Ign):\d|^\[ *\d+(?:%|/\d+)\]|^\W*\d+%|\.\.\.$",
     ),
-    _sign(-1.0, r"^.{400}"),
+    # Too short to say much, or too long to be meant for people.
+    _sign(-1.0, r"^\W*[A-Za-z]+ [A-Za-z]+\W*$|^.{400}"),
     # Stack frames and decoration.
     _sign(
         -6.0,
@@ -252,6 +255,7 @@ _MODIFIERS = (
         r"(?i)(?:(?:return|error|with) ?code[:= ]+|\] error )\d{1,3}\W*$",
         r"(?i)\b(?:errors?|failures?) (?:above|occurred\W*$)|\b(?:previous|above) errors?",
         r"(?i)\b(?:one or more|some) (?:\w+ )?(?:errors|failures|failed)\b",
+        r"(?i)^\W*(?:error in \S+|\S+ (?:errored|failed)) (?:in|after) \d[\d.ms ]*(?:s|min)$",
         r"(?i)\berror (?:executing|running) \w+\W*$|there (?:are|were) (?:test failures|failing)",
         traits=Trait.ASIDE,
     ),

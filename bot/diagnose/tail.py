@@ -10,7 +10,7 @@ from math import log2
 from bot.diagnose.clean import has_red, is_marked
 from bot.diagnose.matchers import Matchers
 from bot.diagnose.sightings import Sighting, StepReading
-from bot.diagnose.signs import STRONG, SUBSTANTIAL, TROUBLE, VERDICT, Trait, signs_of
+from bot.diagnose.signs import MEANINGLESS, STRONG, SUBSTANTIAL, TROUBLE, VERDICT, Trait, signs_of
 from bot.diagnose.text import shorten
 from bot.rulebook.failure_rule import Kind
 from bot.rulebook.line_pattern import matching_lines
@@ -18,7 +18,7 @@ from bot.rulebook.line_pattern import matching_lines
 LAST_LINES = 20
 
 _SYMPTOM, _OUTAGE, _WRAPPER, _PER_RANK = STRONG + 1.5, STRONG + 1.0, -0.5, 0.3
-_MARKED, _RED, _IN_BASELINE, _UNDER_HEADING = 4.0, 1.0, -6.0, STRONG + 1.2
+_MARKED, _RED, _IN_BASELINE, _UNDER_HEADING = 5.0, 1.0, -6.0, STRONG + 1.2
 _PER_DOUBLED_DISTANCE, _PER_DOUBLED_DISTANCE_IF_LASTING = 0.5, 0.35
 _EARLIER_IN_A_ROW = 0.75
 _ALL_WEIGHED = 400
@@ -170,7 +170,7 @@ class Tail:
             score = _SYMPTOM + _PER_RANK * sighting.rank
         elif outage:
             score = max(score, _OUTAGE)
-        elif Trait.ASIDE not in traits and self._is_under_heading(number):
+        elif score > MEANINGLESS and Trait.HEADING not in traits and self._is_under_heading(number):
             score = max(score, _UNDER_HEADING)
         unclean = self._reading.raw_tail[number - self.start]
         if has_red(unclean):

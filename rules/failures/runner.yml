@@ -21,7 +21,7 @@ failures:
     reason: The step was cancelled or ran out of time. That does not say what it was stuck on.
     kind: wrapper
     rank: -6
-    match: '^(?:Error: )?(?:The operation was cancell?ed\.$|The action (?:''.*'' )?has timed out|The job .*exceeded the maximum (?:execution )?time)'
+    match: '^(?:Error: )?(?:(?:The operation|A task) was cancell?ed\.$|The action (?:''.*'' )?has timed out|The job .*exceeded the maximum (?:execution )?time)'
     examples:
       match: ["The operation was canceled.", "The action 'Test' has timed out after 10 minutes."]
       ignore: ["TaskCanceledException: The operation was canceled."]

@@ -15,7 +15,7 @@ from pathlib import Path
 from bot.diagnose.scan import diagnose
 from bot.rulebook.book import load_rulebook
 from tests.benchmarks.corpus import content, labelled_logs
-from tests.diagnose.reading import job
+from tests.diagnose.reading import job, read_job
 from tests.harness import logs
 
 RIPGREP_RATIO, GROWTH, MEGABYTES, EXPLAIN_SECONDS = 4, 12, 150, 0.5
@@ -51,7 +51,9 @@ def scan_cpu(paths):
     """In a new process, so that no automaton has been built by an earlier round."""
     reader, writer = os.pipe()
     if not os.fork():
-        rulebook, started = load_rulebook(), time.process_time()
+        rulebook = load_rulebook()
+        read_job("Error: start-up")
+        started = time.process_time()
         for path in paths:
             with path.open("rb") as log:
                 diagnose(log, rulebook)
@@ -66,8 +68,11 @@ def scan_cpu(paths):
 def against_ripgrep(paths, folder):
     patterns = folder / "patterns"
     patterns.write_text("\n".join(for_ripgrep(r.match) for r in load_rulebook().failure_rules))
-    ripgrep = ["rg", "-a", "-j1", "--dfa-size-limit", "1G", "-c", "-f", patterns, *paths]
-    rounds = [(scan_cpu(paths), run(*ripgrep)[1]) for _ in range(ROUNDS)]
+    ripgrep = ["rg", "-a", "-j1", "--dfa-size-limit", "1G", "-c", "-f", patterns]
+    tiny = folder / "tiny.log"
+    tiny.write_text("Process completed with exit code 1.\n")
+    start_up = run(*ripgrep, tiny)[1]
+    rounds = [(scan_cpu(paths), run(*ripgrep, *paths)[1] - start_up) for _ in range(ROUNDS)]
     ours, theirs = map(statistics.median, zip(*rounds, strict=True))
     megabytes = sum(path.stat().st_size for path in paths) / 1e6
     print(f"{len(paths)} logs, {megabytes:.0f} MB: {ours:.2f} s of CPU; ripgrep {theirs:.2f} s")

@@ -20,6 +20,7 @@ DISGUISES = {
     "NUL": "\0{}\0",
     "a progress meter": " 10%\r 90%\r{}",
     "the runner's mark": "##[error]{}",
+    "Jenkins": "12:00:01  {}",
     "BuildKit": "#19 11.02 {}",
     "Ant": "    [exec] {}",
     "Compose": "web-1  | {}",

@@ -39,6 +39,11 @@ def test_a_cause_stands_for_its_wrappers_and_a_lone_wrapper_is_generic():
         assert [failure.generic for failure in alone.failures] == [True]
 
 
+def test_an_error_in_the_source_leads_the_exception_that_ends_its_build():
+    diagnosis = read_job(COMPILE_ERROR, work(100), logs.traceback("RuntimeError: no build"))
+    assert texts(diagnosis) == [COMPILE_ERROR, "RuntimeError: no build"]
+
+
 def test_warnings_expected_failures_and_what_a_test_printed_are_not_failures():
     step = logs.pytest("test_a", before="src/cart.c:3:1: warning: unused variable 'error'")
     printed = f"{COMPILE_ERROR}\nXFAIL tests/test_cart.py::test_b - error 3\n====="

@@ -31,7 +31,7 @@ Build failed.""",
     "the line under a heading": """\
 Failing scenarios:
 
-→    features/cart.story
+→    features/cart.story:12
 Time: 3 s""",
     "an error over a warning": """\
 →cannot open the ledger

@@ -4,7 +4,7 @@ import pytest
 
 from bot.diagnose.timeout import with_timeout
 from bot.model.failure import Checkout
-from tests.diagnose.reading import read, read_job, texts, work
+from tests.diagnose.reading import OUTAGE, is_transient, job, read, read_job, texts, work
 from tests.harness import logs
 from tests.simulator.runner import Step, actions_log
 
@@ -50,6 +50,16 @@ def test_an_action_fails_by_marking_an_error():
 def test_a_passing_log_has_no_failure():
     log = actions_log(Step("make", f"{HARMLESS}\n{work(9)}", 0))
     assert read(log).failures == ()
+
+
+def test_counted_tests_are_listed_though_the_runner_marked_no_step():
+    log = actions_log(Step("./ci.sh", f"{logs.pytest('test_a').output}\n{work(50)}", 0))
+    assert read(log).headline.test == "tests/test_cart.py::test_a"
+
+
+def test_what_the_runner_prints_after_the_exit_code_is_not_the_steps():
+    log = job(OUTAGE).replace(b"code 1.\n", b"code 1.\nPrepare all required actions\n")
+    assert is_transient(read(log))
 
 
 def test_a_missing_artifact_is_a_knock_on_and_yields_to_a_cause():

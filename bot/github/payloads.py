@@ -203,7 +203,7 @@ def _job_from(data: Json, run: Run, origin: Origin) -> Job:
         runner=name_of(data.get("runner_name")),
         step=step and name_of(step["name"]),
         step_number=step and step["number"],
-        interrupted=went_wrong and (not failed or bool(stopped)),
+        interrupted=went_wrong and not failed,
     )
 
 

@@ -87,6 +87,7 @@ class PullFacts:
     """By job id."""
     history: History = field(default_factory=History)
     foreign: tuple[ForeignCheck, ...] = ()
+    foreign_in_queue: tuple[ForeignCheck, ...] = ()
     foreign_on_base: Mapping[str, Outcome] = field(default_factory=dict)
     issues: tuple[Issue, ...] = ()
     """Open issues that act as switches, opened by a writer or the bot."""

@@ -114,7 +114,7 @@ class Job:
     tolerated: bool = False
     """It failed in a run that succeeded, as `continue-on-error` makes it."""
     interrupted: bool = False
-    """No step failed, or one never ended: the runner may have gone away."""
+    """It is red although no step failed: it was stopped, or the runner went away."""
     copied_to: int | None = None
     """The last attempt that a partial re-run copied it into."""
     copy_id: int | None = None

@@ -31,6 +31,8 @@ async def branching_of(services: Services, repo: Repo, pull: Pull) -> Branching:
 
     key = f"branching:{pull.head_sha}:{pull.base_branch}"
     merge_base, paths = await remembered(services, repo, key, ask)
+    if not merge_base:  # GitHub may not have known a commit that was just pushed.
+        merge_base, paths = await remembered(services, repo, key, ask, lifetime=0)
     return Branching(merge_base, tuple(paths))
 
 

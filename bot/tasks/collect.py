@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.model.facts import Base, PullFacts, QueueEntry
-from bot.model.jobs import Job, Origin, Outcome, Run
+from bot.model.jobs import ForeignCheck, Job, Origin, Outcome, Run
 from bot.model.repo import Pull, Repo
 from bot.rulebook.book import Rulebook
 from bot.store.jobs import assign_to_pull
@@ -31,8 +31,12 @@ async def collect(
     active_at = max([pull.updated_at, *(run.updated_at for run in runs)])
     await save_pull(services.db, repo.id, pull, active_at)
     jobs = await _jobs(services, repo, pull, book, runs)
-    running = any(run.outcome is Outcome.PENDING for run in runs)
     branching = await branching_of(services, repo, pull)
+
+    async def other_ci(sha: str) -> tuple[ForeignCheck, ...]:
+        running = any(run.outcome is Outcome.PENDING and run.sha == sha for run in runs)
+        return await foreign_checks(services, repo, book, sha, running=running)
+
     facts = PullFacts(
         repo=repo,
         pull=pull,
@@ -41,7 +45,8 @@ async def collect(
         jobs=tuple(await reader.read_all(jobs, _worth_reading(runs, jobs, book))),
         queue_sha=queued.sha if queued else None,
         waiting_for_ci=not runs and pull.open and await _just_pushed(services, repo, pull),
-        foreign=await foreign_checks(services, repo, book, pull.head_sha, running=running),
+        foreign=await other_ci(pull.head_sha),
+        foreign_in_queue=await other_ci(queued.sha) if queued else (),
         issues=await switch_issues(services, repo),
         overrules=await overrules_for(services, repo, pull),
         changed_paths=branching.changed_paths,
@@ -106,7 +111,7 @@ async def _with_base(
     failed = [job for job in standing if went_wrong(job) and not book.is_ignored(job.full_name)]
     red_elsewhere = any(
         check.outcome is Outcome.FAILED and not book.is_ignored(check.name)
-        for check in facts.foreign
+        for check in facts.foreign + facts.foreign_in_queue
     )
     if not failed and not red_elsewhere:
         return facts

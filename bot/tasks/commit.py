@@ -35,8 +35,7 @@ async def look_at_commit(services: Services, repo: Repo, task: Task) -> None:
     for number in await _pulls(services, repo, sha, runs):
         wait = await thrift.refresh_wait(services, repo, number, sha) if running else 0
         await services.queue.enqueue(triage_task(repo, number), delay=wait)
-    in_queue = sorted((run for run in runs if run.event == "merge_group"), key=lambda run: run.id)
-    if in_queue:
+    if in_queue := _in_queue(runs):
         await _note_queued(services, repo, sha, in_queue[0].branch, in_queue[0].created_at)
     if any(not run.of_pull and run.event != "merge_group" for run in runs):
         wait = thrift.progress_wait(services, repo) if running else 0
@@ -44,7 +43,14 @@ async def look_at_commit(services: Services, repo: Repo, task: Task) -> None:
 
 
 async def look_at_queue(services: Services, repo: Repo, task: Task) -> None:
-    await _note_queued(services, repo, task.subject, str(task.args["branch"]), None)
+    # Only its runs can tell a late event from a new turn in the queue.
+    runs = _in_queue(await services.api(repo).runs_of(task.subject))
+    first_run_at = runs[0].created_at if runs else None
+    await _note_queued(services, repo, task.subject, str(task.args["branch"]), first_run_at)
+
+
+def _in_queue(runs: Sequence[Run]) -> list[Run]:
+    return sorted((run for run in runs if run.event == "merge_group"), key=lambda run: run.id)
 
 
 async def _ask_again_if_lagging(

@@ -97,18 +97,18 @@ class LogReader:
         await save_reading(self._services.db, self._repo.id, job, rules)
 
     async def _read(self, job: Job) -> Reading:
-        before = job.reading
+        before, cancelled = job.reading, job.outcome is Outcome.CANCELLED
         reading = Reading(
             log=LogState.NOT_NEEDED,
             first_tried_at=before.first_tried_at if before else self._services.now(),
-            stop=job.stop,
+            # A step can write any annotation, so a failed job's yields to a log that comes late.
+            stop=job.stop if cancelled else None,
         )
-        cancelled = job.outcome is Outcome.CANCELLED
         if job.conclusion == "timed_out":
             reading = replace(reading, stop=Stop.TIMEOUT)
         elif cancelled and not before:
             reading = replace(reading, stop=await self._api.stop_of(job))
-        if reading.stop in (Stop.FAIL_FAST, Stop.REPLACED, Stop.NO_RUNNER):
+        if job.interrupted and reading.stop in (Stop.FAIL_FAST, Stop.REPLACED, Stop.NO_RUNNER):
             return reading
 
         state, diagnosis = await self._diagnose(job)
@@ -118,7 +118,7 @@ class LogReader:
         # A job that never started, or lost its runner, may have no log to wait for.
         hopeless = stop in (Stop.RUNNER_LOST, Stop.NO_RUNNER) or (cancelled and not stop)
         out_of_patience = self._waited(reading) >= self._services.timing.late_log_patience
-        if state is LogState.LATE and (hopeless or out_of_patience):
+        if state is LogState.LATE and ((hopeless and job.interrupted) or out_of_patience):
             state = LogState.MISSING
         if stop is Stop.TIMEOUT:
             blank = Diagnosis(rules_version=self._book.version)

@@ -33,6 +33,8 @@ def checks_on(sha: str) -> str:
 
 def topics_watched(facts: PullFacts, report: Report, *, commented: bool) -> set[str]:
     topics = {INCIDENTS} if commented else set()
+    if report.queue_sha:
+        topics.add(checks_on(report.queue_sha))
     for verdict in report.verdicts:
         topics |= {ANY_FAILURE, INCIDENTS}
         if comparison := facts.comparisons.get(verdict.job.id):

@@ -1,6 +1,6 @@
 """One red job, with all that the checks may look at."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from bot.model.facts import Comparison, PullFacts
@@ -20,10 +20,8 @@ class Case:
     switches: Switches
     job: Job
     earlier: tuple[Job, ...]
-    legs: Sequence[Job]
-    """Every finished execution, on this commit, of the matrix that the job is a leg of."""
-    hits: Mapping[str, int]
-    """In how many of `legs` each signature occurs."""
+    strikes: Mapping[str, tuple[int, int]]
+    """For each known flake: how often it failed on this commit, and in how many tries."""
     trunk_counts: Mapping[str, tuple[int, Job]]
     """How often each signature occurs in this job on trunk, and a shard that has it."""
 

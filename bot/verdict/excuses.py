@@ -27,8 +27,9 @@ def excuse_for(case: Case, failure: Failure) -> Ruling | None:
 
 
 def _claimed_fixed(case: Case, failure: Failure) -> Ruling | None:
-    issue = failure.test and case.switches.disabling_issue(failure.test, case.job)
-    if not issue or not says_it_fixes(case.facts.pull, case.facts.repo, issue):
+    issues = case.switches.disabling_issues(failure.test, case.job)
+    issue = next((i for i in issues if says_it_fixes(case.facts.pull, case.facts.repo, i)), None)
+    if not issue:
         return None
     caution = f"This PR says that it fixes issue {issue.number}, which disables this test."
     return withdrawn(caution, issue_link(issue))
@@ -89,10 +90,12 @@ def _same_on_base(case: Case, failure: Failure) -> Ruling | None:
 
 
 def _disabled(case: Case, failure: Failure) -> Ruling | None:
-    issue = failure.test and case.switches.disabling_issue(failure.test, case.job)
-    if not issue:
+    issues = case.switches.disabling_issues(failure.test, case.job)
+    if not issues:
         return None
-    return ruling(Verdict.FLAKY, Basis.DISABLED_TEST, "is a disabled test", issue_link(issue))
+    return _too_frequent(case, failure) or ruling(
+        Verdict.FLAKY, Basis.DISABLED_TEST, "is a disabled test", issue_link(issues[0])
+    )
 
 
 def _passed_earlier(case: Case, failure: Failure) -> Ruling | None:
@@ -133,8 +136,17 @@ def _flips(case: Case, failure: Failure) -> list[Flip]:
     return [
         flip
         for flip in case.facts.history.flips.get(failure.signature, ())
-        if flip.trusted and (flip.job.key == case.job.key or not _unstable(case, flip.job))
+        if flip.trusted
+        and not _on_own_branch(case, flip.job)
+        and (flip.job.key == case.job.key or not _unstable(case, flip.job))
     ]
+
+
+def _on_own_branch(case: Case, job: Job) -> bool:
+    """Pushes to a PR's branch pass for trunk's if it is named like a release branch."""
+    pull, repo = case.facts.pull, case.facts.repo
+    on_branch = job.origin is Origin.TRUNK and job.branch == pull.head_branch
+    return on_branch and pull.head_repo_id == repo.id
 
 
 def _unstable(case: Case, job: Job) -> bool:
@@ -157,14 +169,9 @@ def _executions(case: Case, flips: list[Flip]) -> int:
 
 def _too_frequent(case: Case, failure: Failure) -> Ruling | None:
     flips = _flips(case, failure)
-    hits = case.hits.get(failure.signature, 1)
+    hits, tries = case.strikes.get(failure.signature, (1, 1))
     if not flips or hits < 2:
         return None
-    # Only the shards in which it occurs here can have run the test.
-    struck = {job.name for job in case.legs if _has(job, failure)}
-    struck_keys = {job.key for job in case.legs if job.name in struck}
-    other_legs = {(job.key, job.attempt) for job in case.legs if job.key not in struck_keys}
-    tries = sum(job.name in struck for job in case.legs) + len(other_legs)
     executions = _executions(case, flips)
     if not too_unlikely(len(flips), executions, hits, tries):
         return None
@@ -173,10 +180,6 @@ def _too_frequent(case: Case, failure: Failure) -> Ruling | None:
         f"{tries} times here, which is too often for chance.",
         _flip_link(flips[0].job),
     )
-
-
-def _has(job: Job, failure: Failure) -> bool:
-    return any(other.signature == failure.signature for other in job.failures)
 
 
 def _flip_link(job: Job) -> Link:

@@ -25,9 +25,10 @@ def jobless(facts: PullFacts, standings: Sequence[Standing]) -> Iterator[tuple[J
         found = _ruling_on(run)
         if found and run.id not in explained and not newer_runs(run, facts.runs):
             yield _job_for_run(run, facts), found
-    for check in facts.foreign:
-        if check.outcome is Outcome.FAILED:
-            yield _job_for_check(check, facts), _ruling_on_check(check, facts)
+    for queue_sha, checks in ((None, facts.foreign), (facts.queue_sha, facts.foreign_in_queue)):
+        for check in checks:
+            if check.outcome is Outcome.FAILED:
+                yield _job_for_check(check, facts, queue_sha), _ruling_on_check(check, facts)
 
 
 def _ruling_on(run: Run) -> Ruling | None:
@@ -66,7 +67,7 @@ def _job_for_run(run: Run, facts: PullFacts) -> Job:
     )
 
 
-def _job_for_check(check: ForeignCheck, facts: PullFacts) -> Job:
+def _job_for_check(check: ForeignCheck, facts: PullFacts, queue_sha: str | None) -> Job:
     return Job(
         id=check.id,
         run_id=0,
@@ -74,9 +75,9 @@ def _job_for_check(check: ForeignCheck, facts: PullFacts) -> Job:
         workflow_id=0,
         workflow="",
         name=check.name,
-        sha=facts.pull.head_sha,
+        sha=queue_sha or facts.pull.head_sha,
         branch=facts.pull.head_branch,
-        origin=Origin.PULL,
+        origin=Origin.QUEUE if queue_sha else Origin.PULL,
         outcome=check.outcome,
         conclusion=_CONCLUSIONS[check.outcome],
         url=check.url,

@@ -1,28 +1,29 @@
 """From the facts of a pull request to its report. Pure: no network, no database, no clock."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.model.facts import PullFacts
-from bot.model.jobs import Job, Outcome, Run
+from bot.model.jobs import ForeignCheck, Job, Outcome, Run
 from bot.model.report import JobVerdict, Report, Tally
 from bot.rulebook.book import Rulebook
 from bot.verdict.case import Case, severity
 from bot.verdict.job import judge_job
 from bot.verdict.jobless import jobless
 from bot.verdict.knock_on import fold_knock_ons
-from bot.verdict.runs import Standing, is_red, standings_of
+from bot.verdict.odds import strikes_in
+from bot.verdict.runs import Standing, is_red, standings_of, without_displaced
 from bot.verdict.switches import Switches, read_switches
 
 
 def judge(facts: PullFacts, rulebook: Rulebook) -> Report:
+    facts = replace(facts, runs=without_displaced(facts.runs, facts.jobs))
     switches = read_switches(facts.issues)
     standings = standings_of(facts.runs, facts.jobs)
     head_runs = [run for run in facts.runs if run.sha != facts.queue_sha]
     queue_runs = [run for run in facts.runs if run.sha == facts.queue_sha]
-    foreign = [check.outcome for check in facts.foreign if not rulebook.is_ignored(check.name)]
     return Report(
         repo=facts.repo,
         pull=replace(facts.pull, body=""),
@@ -30,8 +31,8 @@ def judge(facts: PullFacts, rulebook: Rulebook) -> Report:
         base_sha=facts.base.sha if facts.base else None,
         rebase_onto=rulebook.settings.rebase_onto or facts.pull.base_branch,
         verdicts=_verdicts(facts, rulebook, switches, standings),
-        head=_tally(head_runs, standings, rulebook, foreign),
-        queue=_tally(queue_runs, standings, rulebook),
+        head=_tally(head_runs, standings, rulebook, facts.foreign),
+        queue=_tally(queue_runs, standings, rulebook, facts.foreign_in_queue),
         queue_sha=facts.queue_sha,
         waiting_for_ci=facts.waiting_for_ci,
         recovered=tuple(
@@ -49,12 +50,10 @@ def judge(facts: PullFacts, rulebook: Rulebook) -> Report:
 def _verdicts(
     facts: PullFacts, rulebook: Rulebook, switches: Switches, standings: Sequence[Standing]
 ) -> tuple[JobVerdict, ...]:
-    legs: dict[object, list[Job]] = defaultdict(list)
-    hits: dict[object, Counter[str]] = defaultdict(Counter)
-    for job in facts.jobs:
-        if job.failed or job.outcome is Outcome.PASSED:
-            legs[job.sha, job.family].append(job)
-            hits[job.sha, job.family].update(failure.signature for failure in job.failures)
+    strikes = {
+        sha: strikes_in((job for job in facts.jobs if job.sha == sha), facts.history.flips)
+        for sha in {job.sha for job in facts.jobs}
+    }
 
     def case(job: Job, earlier: tuple[Job, ...] = ()) -> Case:
         return Case(
@@ -63,8 +62,7 @@ def _verdicts(
             switches=switches,
             job=job,
             earlier=earlier,
-            legs=legs[job.sha, job.family],
-            hits=hits[job.sha, job.family],
+            strikes=strikes.get(job.sha, {}),
             trunk_counts=_trunk_counts(facts, job),
         )
 
@@ -103,12 +101,12 @@ def _tally(
     runs: Sequence[Run],
     standings: Sequence[Standing],
     rulebook: Rulebook,
-    foreign: Sequence[Outcome] = (),
+    foreign: Sequence[ForeignCheck],
 ) -> Tally:
     run_ids = {run.id for run in runs}
     jobs = [standing.job for standing in standings if standing.job.run_id in run_ids]
     outcomes = Counter(job.outcome for job in jobs if not rulebook.is_ignored(job.full_name))
-    outcomes.update(foreign)
+    outcomes.update(check.outcome for check in foreign if not rulebook.is_ignored(check.name))
     # An unfinished run with no unfinished job still has jobs to come.
     busy = {job.run_id for job in jobs if job.outcome is Outcome.PENDING}
     outcomes[Outcome.PENDING] += sum(

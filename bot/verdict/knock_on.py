@@ -49,7 +49,7 @@ def _may_follow(verdict: JobVerdict) -> bool:
     if verdict.evidence.basis is Basis.MAINTAINER or verdict.verdict is Verdict.UNSTABLE:
         return False
     if job.stop:
-        return job.stop is Stop.FAIL_FAST
+        return job.stop is Stop.FAIL_FAST and verdict.verdict is not Verdict.NEW
     if not job.failed or not job.failures or not job.diagnosis or not job.diagnosis.complete:
         return False
     if _says_so(job):

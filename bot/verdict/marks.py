@@ -1,5 +1,6 @@
 """What maintainers have said about a whole job. A mark holds whatever the log shows."""
 
+from bot.model.jobs import Outcome
 from bot.model.report import Basis, Link, Verdict
 from bot.model.rule_files import rule_file_url
 from bot.verdict.case import Case, Ruling, ruling
@@ -7,6 +8,8 @@ from bot.verdict.switches import issue_link
 
 
 def mark_for(case: Case) -> Ruling | None:
+    if case.job.outcome is Outcome.AWAITING_APPROVAL:
+        return None  # It has not run, so there is nothing to excuse.
     return (
         _overruled(case) or _suppressed(case) or _marked_unstable(case) or _unstable_on_trunk(case)
     )

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from bot.model.jobs import Job, Origin, Outcome, Run
+from bot.model.jobs import Job, Origin, Outcome, Run, Stop
 from bot.model.repo import Pull, Repo
 from bot.rulebook.book import Rulebook
 
@@ -42,8 +42,23 @@ def queued_pull(branch: str) -> tuple[int, str] | None:
 def runs_of_pull(runs: Iterable[Run], pull: Pull) -> list[Run]:
     """A commit's runs without those of other PRs, and those that a newer run replaced."""
     own = [run for run in runs if not _of_another_pull(run, pull)]
-    # A failed run stays: the newer one may have skipped the job that failed.
-    return [run for run in own if run.outcome is Outcome.FAILED or not newer_runs(run, own)]
+    # These stay: the newer run may have skipped the job that failed, or that is still running.
+    unsettled = (Outcome.FAILED, Outcome.PENDING)
+    return [run for run in own if run.outcome in unsettled or not newer_runs(run, own)]
+
+
+def without_displaced(runs: Sequence[Run], jobs: Sequence[Job]) -> tuple[Run, ...]:
+    """A workflow's `push` and `pull_request` runs cancel each other in one concurrency group."""
+    idle = (Outcome.CANCELLED, Outcome.SKIPPED)
+    live = {(run.workflow_id, run.sha) for run in runs if run.outcome not in idle}
+    red_otherwise = {job.run_id for job in jobs if is_red(job) and job.stop is not Stop.REPLACED}
+    return tuple(
+        run
+        for run in runs
+        if run.outcome is not Outcome.CANCELLED
+        or run.id in red_otherwise
+        or (run.workflow_id, run.sha) not in live
+    )
 
 
 def _of_another_pull(run: Run, pull: Pull) -> bool:

@@ -70,9 +70,11 @@ class Switches:
         names = (job.full_name, job.key, job.family)
         return next((self.unstable[name] for name in names if name in self.unstable), None)
 
-    def disabling_issue(self, test: str, job: Job) -> Issue | None:
+    def disabling_issues(self, test: str | None, job: Job) -> list[Issue]:
+        if not test:
+            return []
         candidates = self.disabled.get(_name_and_scope(test)[0].partition("[")[0], ())
-        return next((found.issue for found in candidates if found.covers(test, job)), None)
+        return [found.issue for found in candidates if found.covers(test, job)]
 
 
 def read_switches(issues: Iterable[Issue]) -> Switches:

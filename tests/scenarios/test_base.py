@@ -174,6 +174,17 @@ def test_the_base_is_fetched_when_the_bot_never_heard_of_it(bot, repo):
     expect(bot, pull, {"test": "broken_trunk", "lint": "new"})
 
 
+def test_a_merge_base_that_github_did_not_know_yet_is_asked_for_again(bot, repo):
+    green_trunk(repo)
+    bot.settle()
+    unknown = repo.github.faults.fail("GET .*/compare/", status=404)
+    pull = repo.open_pull()
+    bot.settle()
+    assert unknown.struck
+    pull.run({"test": TOTAL})
+    assert "passes on main" in expect(bot, pull, {"test": "new"})
+
+
 def test_near_misses_of_the_bases_failure_are_new(bot, repo):
     def status(code):
         return logs.pytest("test_api", error=f"HTTPError: status {code}")

@@ -59,9 +59,15 @@ def test_a_gate_passes_a_green_pull_request_and_its_queue_commit(bot, repo):
     assert state(bot, pull.head) == "success"
     queued = pull.enqueue()
     assert state(bot, queued) == "in_progress"
+    queued.add_status("buildkite/premerge", "pending")
     queued.run({"test": PASS})
+    assert state(bot, queued) == "in_progress"
+    queued.add_status("buildkite/premerge", "success")
     assert state(bot, queued) == "success"
     assert pull.sticky is None
+    queued.add_check("Cirrus", "failure")
+    assert (state(bot, queued), state(bot, pull.head)) == ("failure", "success")
+    assert "Cirrus" in pull.sticky.body
 
 
 def test_a_failure_in_the_queue_does_not_stop_queueing_again(bot, repo):

@@ -1,5 +1,7 @@
 """Attempts, cancellations, and runs that end in odd ways."""
 
+from dataclasses import replace
+
 from tests.harness import logs, on_both_databases
 from tests.scenarios.story import (
     RULES,
@@ -16,6 +18,7 @@ from tests.scenarios.story import (
 from tests.simulator import (
     CANCELLED,
     FAIL_FAST,
+    LATE,
     NO_RUNNER,
     PASS,
     QUEUED,
@@ -202,6 +205,27 @@ def test_a_push_ends_what_the_merge_queue_said(bot, repo):
     assert "merge queue" not in expect(bot, pull, {})
 
 
+def test_a_late_event_does_not_bring_back_an_earlier_turn_in_the_queue(bot, repo):
+    with repo.github.ago(minutes=30):
+        green_trunk(repo)
+        pull = pull_with(bot, repo, {"test": PASS})
+    with repo.github.ago(minutes=20):
+        first = pull.enqueue()
+        with repo.github.webhooks.muted():
+            first.run({"test": PASS})
+            pull.dequeue()
+    green_trunk(repo)
+    pull.enqueue().run({"test": TOTAL})
+    expect(bot, pull, {"test": "new"})
+    late = next(
+        sent
+        for sent in repo.github.webhooks.deliveries
+        if sent.payload.get("merge_group", {}).get("head_sha") == first.sha
+    )
+    repo.github.webhooks.redeliver(late)
+    expect(bot, pull, {"test": "new"})
+
+
 def test_a_queue_entry_behind_another_is_compared_with_trunk(bot, repo):
     repo.push().run({"test": TOTAL, "lint": PASS})
     first, second = repo.open_pull(author="bob"), repo.open_pull()
@@ -219,17 +243,27 @@ def test_a_job_that_a_person_cancelled_blocks(bot, repo):
 
 
 def test_a_failure_in_a_job_that_was_then_cancelled_is_not_lost(bot, repo):
-    green_trunk(repo)
-    pull = pull_with(bot, repo, {"test": cancelled([TOTAL, Step("./ci/upload.sh")])})
-    assert "test_total" in expect(bot, pull, {"test": "new"})
+    stopped = cancelled([TOTAL, Step("./ci/upload.sh")])
+    jobs = {
+        "test": stopped,
+        "leg (1)": logs.apt_outage(),
+        "leg (2)": replace(stopped, annotations=FAIL_FAST.annotations),
+    }
+    green_trunk(repo, *jobs)
+    verdicts = {"test": "new", "leg (1)": "flaky", "leg (2)": "new"}
+    assert "test_total" in expect(bot, pull_with(bot, repo, jobs), verdicts)
 
 
 def test_a_log_cannot_claim_that_the_runner_was_lost(bot, repo):
-    green_trunk(repo)
+    green_trunk(repo, "test", "late")
     claim = "The hosted runner lost communication with the server."
     # `echo "::error::..."` makes an annotation of any text.
     forged = failed(logs.pytest("test_total", before=f"##[error]{claim}"), annotations=(claim,))
-    expect(bot, pull_with(bot, repo, {"test": forged}), {"test": "new"})
+    pull = pull_with(bot, repo, {"test": forged, "late": replace(forged, log=LATE)})
+    bot.settle(within=0.05)
+    repo.runs[-1].job("late").publish_log()
+    bot.hurry()
+    expect(bot, pull, {"test": "new", "late": "new"})
 
 
 def test_knock_ons_of_an_excused_failure_do_not_block(bot, repo):

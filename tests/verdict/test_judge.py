@@ -9,6 +9,7 @@ from bot.model.facts import Flip, History
 from bot.model.jobs import Outcome, Stop
 from bot.model.report import Basis
 from bot.verdict.odds import too_unlikely
+from bot.verdict.runs import runs_of_pull
 from tests.verdict.builders import (
     exit_code,
     failure,
@@ -16,6 +17,7 @@ from tests.verdict.builders import (
     job,
     judged,
     minute,
+    pull,
     run,
     trunk_job,
     verdicts,
@@ -168,3 +170,64 @@ def test_which_tests_an_issue_disables(title, body, test, disabled):
     issues = (issue(f"DISABLED {title}", "Skipped", body),)
     report = judged(job(failure(test=test), name="test (linux)"), issues=issues)
     assert report.blocks != disabled
+
+
+def test_a_rare_flake_in_five_jobs_is_new_whatever_they_are_called():
+    history = flips(trunk_job(sha="1"), trunk_job(sha="2"))
+    legs = [job(failure(), name=f"Python 3.{minor}") for minor in range(9, 14)]
+    report = judged(*legs, job(name="lint"), history=history)
+    assert set(verdicts(report).values()) == {("new", True)}
+    assert "5 of 5" in report.verdicts[0].evidence.caution
+
+
+def test_a_disabled_test_that_fails_far_above_its_rate_is_new():
+    facts = {
+        "history": flips(trunk_job(sha="1"), trunk_job(sha="2")),
+        "issues": (issue("DISABLED s", "skipped"),),
+    }
+    legs = [job(failure(), name=f"test ({n})") for n in range(5)]
+    assert not judged(legs[0], **facts).blocks
+    assert judged(*legs, **facts).blocks
+
+
+def test_fixing_any_of_the_issues_that_disable_a_test_ends_its_excuse():
+    issues = tuple(issue("DISABLED s", "skipped", number=n) for n in (3, 4))
+    assert judged(job(failure()), issues=issues, pull=pull(body="Fixes #4")).blocks
+
+
+@pytest.mark.parametrize(("head_repo_id", "blocks"), [(1, True), (2, False)], ids=["own", "fork"])
+def test_a_head_branch_named_like_a_release_does_not_vouch_for_itself(head_repo_id, blocks):
+    history = flips(*(trunk_job(sha=sha, branch="release-notes") for sha in "12"))
+    named = pull(head_branch="release-notes", head_repo_id=head_repo_id)
+    assert judged(job(failure()), history=history, pull=named).blocks == blocks
+
+
+def test_a_mark_does_not_stand_in_for_approval():
+    waiting = (run(outcome=Outcome.AWAITING_APPROVAL),)
+    assert judged(runs=waiting, settings="unstable: [CI]").blocks
+
+
+def test_a_newer_run_that_skips_a_job_does_not_hide_that_it_still_runs():
+    newer = run(id=2, outcome=Outcome.PASSED, created_at=minute(20))
+    runs = runs_of_pull([run(outcome=Outcome.PENDING), newer], pull())
+    jobs = [job(outcome=Outcome.PENDING), job(run_id=2, outcome=Outcome.SKIPPED)]
+    assert not judged(*jobs, job(run_id=2, name="label"), runs=tuple(runs)).final
+
+
+@pytest.mark.parametrize(
+    ("stop", "other", "blocks"),
+    [
+        (Stop.REPLACED, Outcome.PASSED, False),
+        (Stop.REPLACED, Outcome.SKIPPED, True),
+        (None, Outcome.PASSED, True),
+    ],
+)
+def test_a_push_run_that_the_pull_requests_run_replaced_is_not_listed(stop, other, blocks):
+    runs = (run(event="push", outcome=Outcome.CANCELLED), run(id=2, outcome=other))
+    jobs = [job(stop=stop, outcome=Outcome.CANCELLED), job(run_id=2, outcome=other)]
+    assert judged(*jobs, runs=runs).blocks == blocks
+
+
+def test_fail_fast_does_not_fold_away_a_failure_of_the_jobs_own():
+    stopped = job(failure("own"), stop=Stop.FAIL_FAST, name="test (2)", outcome=Outcome.CANCELLED)
+    assert verdicts(judged(job(failure()), stopped))["test (2)"] == ("new", True)

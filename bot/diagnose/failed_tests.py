@@ -21,7 +21,8 @@ def failed_and_retried(sightings: Sequence[Sighting]) -> tuple[list[Finding], li
         of_kind[sighting.kind].append(sighting)
     expected = _Index(of_kind[Kind.EXPECTED])
     passed = _Index(of_kind[Kind.PASSED_ON_RETRY])
-    failed, retried = [], []
+    failed: list[Finding] = []
+    retried: list[Finding] = []
     for finding in _joined(of_kind[Kind.TEST]):
         key = max((_key(sighting) for sighting in finding.sightings), key=len)
         if not expected.names(key):

@@ -9,8 +9,6 @@ from functools import cache, lru_cache
 
 from bot.diagnose.matchers import PatternSet
 
-MEANINGLESS = -7.0
-"""Decoration and passing tests score no more than this."""
 SUBSTANTIAL = 3.0
 """From this score a line says what went wrong, and not merely that something did."""
 PLAUSIBLE = 4.5
@@ -229,7 +227,7 @@ _MODIFIERS = (
         traits=Trait.ASIDE,
     ),
     _sign(
-        -2.0,
+        0.0,
         r"(?i)^\W*(?:\d+\) )?(?:what went wrong|failures?|errors?|issues|tests in error"
         r"|(?:failed|failing|errored) (?:tests?|examples|scenarios|steps|specs)|testing failed"
         r"|the following [\w ]*fail\w*|warning, treated as error)(?: ?:\W*| [=*-]{3,})$",

@@ -10,7 +10,7 @@ from math import log2
 from bot.diagnose.clean import has_red, is_marked
 from bot.diagnose.matchers import Matchers
 from bot.diagnose.sightings import Sighting, StepReading
-from bot.diagnose.signs import MEANINGLESS, STRONG, SUBSTANTIAL, TROUBLE, VERDICT, Trait, signs_of
+from bot.diagnose.signs import STRONG, SUBSTANTIAL, TROUBLE, VERDICT, Trait, signs_of
 from bot.diagnose.text import shorten
 from bot.rulebook.failure_rule import Kind
 from bot.rulebook.line_pattern import matching_lines
@@ -170,7 +170,7 @@ class Tail:
             score = _SYMPTOM + _PER_RANK * sighting.rank
         elif outage:
             score = max(score, _OUTAGE)
-        elif score > MEANINGLESS and Trait.HEADING not in traits and self._is_under_heading(number):
+        elif Trait.ASIDE not in traits and self._is_under_heading(number):
             score = max(score, _UNDER_HEADING)
         unclean = self._reading.raw_tail[number - self.start]
         if has_red(unclean):

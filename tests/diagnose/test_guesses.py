@@ -31,7 +31,7 @@ Build failed.""",
     "the line under a heading": """\
 Failing scenarios:
 
-→    features/cart.story:12
+→    features/cart.story
 Time: 3 s""",
     "an error over a warning": """\
 →cannot open the ledger

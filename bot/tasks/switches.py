@@ -11,6 +11,8 @@ from bot.tasks.services import Services
 from bot.tasks.watches import ANY_FAILURE, INCIDENTS, refresh_pulls
 from bot.verdict.switches import INCIDENT_LABEL, SWITCH_LABELS, has_label
 
+_UNSETTLED = "unsettled"
+
 
 async def switch_issues(services: Services, repo: Repo) -> tuple[Issue, ...]:
     """Only those of writers and of the bot: a template can put a label on anyone's issue."""
@@ -21,6 +23,10 @@ async def switch_issues(services: Services, repo: Repo) -> tuple[Issue, ...]:
     trusted = {author for author, answer in zip(authors, answers, strict=True) if answer}
     switches = tuple(issue for _, issue in sorted(issues.items()) if issue.author in trusted)
     await note_incidents(services, repo, switches)
+    for topic, state in _states(switches).items():
+        # A verdict may now rest on this state, so going back to the recorded one is a change too.
+        if await memos.recall(services.db, repo.id, _key(topic)) not in (None, _UNSETTLED, state):
+            await memos.remember(services.db, repo.id, _key(topic), _UNSETTLED, services.now())
     return switches
 
 
@@ -31,10 +37,17 @@ async def _is_trusted(services: Services, repo: Repo, login: str) -> bool:
 
 
 async def reload_switches(services: Services, repo: Repo, task: Task) -> None:
-    issues = await switch_issues(services, repo)
-    incidents = [issue for issue in issues if has_label(issue, INCIDENT_LABEL)]
-    for topic, bearing in ((INCIDENTS, incidents), (ANY_FAILURE, list(issues))):
-        key, seen = f"switches:{topic}", digest(bearing)
-        if await memos.recall(services.db, repo.id, key) != seen:
+    for topic, state in _states(await switch_issues(services, repo)).items():
+        if await memos.recall(services.db, repo.id, _key(topic)) != state:
             await refresh_pulls(services, repo, [topic])
-            await memos.remember(services.db, repo.id, key, seen, services.now())
+            await memos.remember(services.db, repo.id, _key(topic), state, services.now())
+
+
+def _states(issues: tuple[Issue, ...]) -> dict[str, str]:
+    """For each topic, a digest of the issues that bear on it."""
+    incidents = [issue for issue in issues if has_label(issue, INCIDENT_LABEL)]
+    return {INCIDENTS: digest(incidents), ANY_FAILURE: digest(list(issues))}
+
+
+def _key(topic: str) -> str:
+    return f"switches:{topic}"

@@ -279,6 +279,13 @@ def test_an_unstable_issue_marks_its_job_while_it_has_the_label(bot, repo):
     assert issue.url in expect(bot, pull, {"test": "unstable", "test-gpu": "new"})
     issue.unlabel("unstable")
     expect(bot, pull, {"test": "new", "test-gpu": "new"})
+    # An excuse that no event announced ends all the same.
+    with repo.github.webhooks.muted():
+        issue.label("unstable")
+    pull.label("look again")
+    expect(bot, pull, {"test": "unstable", "test-gpu": "new"})
+    issue.unlabel("unstable")
+    expect(bot, pull, {"test": "new", "test-gpu": "new"})
 
 
 def test_a_disabled_test_is_limited_to_its_platforms_and_its_name(bot, repo):

@@ -189,20 +189,17 @@ _NAMED_SHARD = re.compile(
     r"(?i)\b(shard|split|chunk|partition|slice|batch|part|group)[ _:=#-]{0,3}\d{1,4}"
     r"(?: ?(?:/|of|-of-|_of_) ?\d{1,4})?(?![\d.])"
 )
-_FRACTION = re.compile(r"(?<![\w./-])(\d{1,3})( ?/ ?| of )(\d{1,3})(?![\w./])")
-_INDEX_AND_TOTAL = re.compile(r"(?<=, )(\d{1,2})(, )(\d{1,2})(?=, )")
+_FRACTION = re.compile(r"(?<![\w./])(?<!\d-)(\d{1,3})( ?/ ?| of )(\d{1,3})(?![\w./])")
+# Two larger numbers are as often versions, such as Java 11 with Node 20.
+_INDEX_AND_TOTAL = re.compile(r"(?:(?<=\()|(?<=, ))(10|\d)(, )(10|\d)(?=[,)])")
 
 
 @lru_cache(maxsize=8192)
 def without_shard(name: str) -> str:
-    """Mask `shard 2`, `2/4`, `2 of 4`, and the `2, 4` amid a matrix's values."""
+    """Mask `shard 2`, `2/4`, `2 of 4`, and the `2, 4` among a matrix's values."""
 
     def mask(found: re.Match[str]) -> str:
         return "#" if 0 < int(found[1]) <= int(found[3]) <= 64 else found[0]
 
-    def mask_pair(found: re.Match[str]) -> str:
-        # Two bare numbers are as often versions, such as Java 11 with Node 20.
-        return mask(found) if int(found[3]) <= 10 else found[0]
-
     name = _NAMED_SHARD.sub(r"\1 #", name)
-    return _INDEX_AND_TOTAL.sub(mask_pair, _FRACTION.sub(mask, name))
+    return _INDEX_AND_TOTAL.sub(mask, _FRACTION.sub(mask, name))

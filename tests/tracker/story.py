@@ -14,7 +14,7 @@ FAILS = logs.pytest("test_total")
 
 
 def tracked_repo(bot, files=None, private=False, more="", **settings):
-    config = f"tracker: {json.dumps({'enabled': True} | settings)}\n{more}"
+    config = f"tracker: {json.dumps({'enabled': True, 'passing_logs': 0} | settings)}\n{more}"
     files = {".github/whyred.yml": config} | (files or {})
     repo = bot.github.create_repo(files=files, private=private)
     bot.settle()
@@ -24,14 +24,19 @@ def tracked_repo(bot, files=None, private=False, more="", **settings):
 def trunk(bot, repo, pattern, failure=FAILS, branch=None):
     """A commit for each character: `.` passes, `x` fails, `~` fails and passes on a re-run."""
     commits = []
-    with bot.github.webhooks.held():
+    with bot.github.webhooks.held() as events:
         for result in pattern:
             commits.append(repo.push(branch=branch))
             run = commits[-1].run({"test": PASS if result == "." else failure})
             if result == "~":
                 run.rerun_failed({"test": PASS})
+        events[:] = filter(_ends_a_run, events)  # The others only cost time.
     bot.settle()
     return commits
+
+
+def _ends_a_run(delivery):
+    return delivery.event == "workflow_run" and delivery.payload["action"] == "completed"
 
 
 def only_issue(repo):

@@ -52,9 +52,9 @@ def test_a_break_is_filed_edited_closed_and_reopened(bot):
 
 def test_the_third_flake_is_filed_and_linked_from_the_pull_request_that_it_hits(bot):
     repo = tracked_repo(bot)
-    trunk(bot, repo, ".~.~.")
+    trunk(bot, repo, "~.~")
     assert not repo.issues
-    trunk(bot, repo, "~.")
+    trunk(bot, repo, "~")
     issue = only_issue(repo)
     assert "Flaky" in issue.body
 
@@ -92,7 +92,7 @@ def test_a_pass_of_another_shard_is_no_pass_of_the_test(bot):
 
 
 def test_a_frameworks_own_retries_are_flakes_in_a_red_job_or_a_green_one(bot):
-    repo = tracked_repo(bot)
+    repo = tracked_repo(bot, passing_logs=1)
     retried = f"{TOTAL} RERUN [ 50%]\n{TOTAL} PASSED [ 50%]"
     trunk(bot, repo, "x", logs.pytest("test_other", before=retried))
     trunk(bot, repo, "xx", passed([logs.pytest_retried("test_total"), "coverage sent"]))
@@ -164,24 +164,28 @@ def test_a_crash_while_filing_then_the_daily_cap_then_retirement(start_bot, gith
 
 
 def test_a_persons_closing_holds_until_the_next_failure_and_their_reopening_holds(bot):
-    repo = tracked_repo(bot)
+    repo = tracked_repo(bot, confidence=0.5)
     trunk(bot, repo, "xx")
     issue = only_issue(repo)
     issue.close()
-    trunk(bot, repo, ".")
+    bot.settle()
     assert issue.state == "closed"
     trunk(bot, repo, "x")
     assert issue.state == "open"
-    trunk(bot, repo, "." * 10)
+    trunk(bot, repo, "..")
     assert issue.state == "closed"
     issue.reopen()
     trunk(bot, repo, ".")
     assert issue.state == "open"
 
 
-def test_a_deleted_issue_is_filed_again_only_on_a_new_failure(bot):
+def test_issues_being_off_is_no_error_and_a_deleted_one_is_filed_again_on_a_new_failure(bot):
     repo = tracked_repo(bot)
+    repo.has_issues = False
     trunk(bot, repo, "xx")
+    repo.has_issues = True
+    trunk(bot, repo, "x")
+    assert "failed 3 of 3 runs" in only_issue(repo).body
     only_issue(repo).delete()
     bot.settle()
     assert not repo.issues
@@ -196,7 +200,7 @@ def test_a_release_branch_adds_the_blocker_label_once(bot):
     trunk(bot, repo, "x", branch="release/2.1")
     assert issue.labels == ["flaky-tracker", "release-blocker"]
     issue.unlabel("release-blocker")
-    trunk(bot, repo, "xx", branch="release/2.1")
+    trunk(bot, repo, "x", branch="release/2.1")
     assert only_issue(repo).labels == ["flaky-tracker"]
 
 
@@ -234,13 +238,4 @@ def test_an_unanswered_filing_and_empty_listings_make_one_issue(bot, fault):
     trunk(bot, repo, "xx")
     trunk(bot, repo, "x")
     assert struck.struck == 1
-    assert "failed 3 of 3 runs" in only_issue(repo).body
-
-
-def test_a_repository_without_issues_is_no_error(bot):
-    repo = tracked_repo(bot)
-    repo.has_issues = False
-    trunk(bot, repo, "xx")
-    repo.has_issues = True
-    trunk(bot, repo, "x")
     assert "failed 3 of 3 runs" in only_issue(repo).body

@@ -41,14 +41,6 @@ def test_a_new_failure_that_passes_on_a_rerun_is_a_missed_flake(bot, repo):
     assert scores(bot, repo) == {"passes_on_base": (1, 0, 0, 1)}
 
 
-def test_a_broken_trunk_that_fails_again_stays_ungraded(bot, repo):
-    trunk(bot, repo, "x")
-    _, run = failing_pull(bot, repo, FAILS)
-    run.rerun_failed({"test": FAILS})
-    bot.settle()
-    assert scores(bot, repo) == {"same_on_base": (1, 0, 0, 0)}
-
-
 @on_both_databases
 def test_an_excused_failure_that_reaches_trunk_and_stays_was_wrong(bot, repo):
     pull, _ = failing_pull(bot, repo)

@@ -22,6 +22,7 @@ _TEMPORARY = re.compile(
     rf"|(?:[A-Za-z]:)?(?:{_SEPARATOR}{_NAME}){{1,6}}?{_SEPARATOR}(?:_temp|Temp))"
     rf"(?P<inside>(?:{_SEPARATOR}[^\s\\/:'\",;)\]`]{{1,200}})+)"
 )
+_TEMPORARY_HINTS = ("tmp", "emp", "/folders", "/shm")
 _CHOSEN_NAME = re.compile(
     r"(?!\.?te?mp)[A-Za-z][a-z]*(?:[_-][a-z]+)*(?P<extension>(?:\.\w{1,5})+)?"
 )
@@ -30,8 +31,11 @@ _TOLERANCE = re.compile(r"(?i)toler|close|approx|almost|±|less|greater|within|d
 _MEASURED = re.compile(r"(?<![\w.])-?\d+\.\d{4,}(?:e[-+]?\d+)?(?![\w.]\w)|\b\d\.\d+e[-+]\d+\b")
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _UNIT = r"(?:[nuµμm]?s|m|h|secs?|mins?|(?:milli|micro|nano)?seconds?|minutes?|hours?)"
+_REQUEST_ID = re.compile(r"((?:equest|EQUEST)[ _-]?[iI][dD]\W{1,4})[\w:=+/-]{8,}")
+_RANDOM_FILE = re.compile(r"tmp(?<!\wtmp)[a-z0-9_]{8}\b")
+_DIGIT = re.compile(r"\d")
 
-# A pattern runs only on text that holds its hint, which is far cheaper to look for.
+# A pattern runs only on text that holds a digit and its hint, which are far cheaper to look for.
 _MASKS = tuple(
     (hint, re.compile(pattern), replacement)
     for hint, pattern, replacement in (
@@ -68,7 +72,6 @@ _MASKS = tuple(
             r"|attempt|(?:request|run|job|trace|build|session)_?id)([\s:=#(\"'-]{1,3})\d+\b",
             r"\1\2<n>",
         ),
-        ("", r"(?i)(request[ _-]?id\W{1,4})[\w:=+/-]{8,}", r"\1<id>"),
         ("", r"(?<![A-Za-z0-9])(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,}(?![A-Za-z0-9])", "<hash>"),
         ("", r"(?<=[/_#-])(?<![\s(=]-)\d{7,}(?!\d)|\b1[5-9]\d{8}(?:\d{3}){0,3}\b", "<n>"),
         (
@@ -79,7 +82,6 @@ _MASKS = tuple(
         ("", r"(?<![\w.])\d+(?:[.,]\d+)?\s?(?:%|(?:[kKMGT]i?B|bytes)(?:/s)?\b)", "<size>"),
         ("", r"\bgw\d+\b|\bfv-az[\d-]+|\brunnervm\w+|(?<=^==)\d+(?===)|^#\d+(?= )", "<n>"),
         (": ", r": +\d+ (?=Segmentation|Aborted|Killed|Bus error|Illegal|Terminated)", ": "),
-        ("tmp", r"\btmp[a-z0-9_]{8}\b", "<tmp>"),
     )
 )
 
@@ -100,16 +102,19 @@ def without_workspace(text: str) -> str:
 
 
 def without_temporary(text: str) -> str:
-    return _TEMPORARY.sub(_temporary, text) if "/" in text or "\\" in text else text
+    return _TEMPORARY.sub(_temporary, text) if any(h in text for h in _TEMPORARY_HINTS) else text
 
 
 @lru_cache(maxsize=256)
 def _mask_line(line: str) -> str:
     line = without_temporary(without_workspace(" ".join(line.split())))
+    line = _REQUEST_ID.sub(r"\1<id>", _RANDOM_FILE.sub("<tmp>", line))
+    if not _DIGIT.search(line):
+        return line
     for hint, pattern, replacement in _MASKS:
         if hint in line:
             line = pattern.sub(replacement, line)
-    if _TOLERANCE.search(line) or not _EQUALITY.search(line):
+    if _MEASURED.search(line) and (_TOLERANCE.search(line) or not _EQUALITY.search(line)):
         line = _MEASURED.sub("<n>", line)
     return line
 

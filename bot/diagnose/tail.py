@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice
 from math import log2
+from typing import NamedTuple
 
 from bot.diagnose.clean import has_red, is_marked
 from bot.diagnose.matchers import Matchers
@@ -28,8 +28,7 @@ _RUNNER_NOISE = b"##[endgroup]"
 _EXCERPT_BEFORE, _OWN_LINES = 6, 6
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     number: int
     text: str
     score: float

@@ -1,5 +1,7 @@
 """Makes log text fit to be stored: no secrets, and no longer than a limit."""
 
+from functools import lru_cache
+
 from bot.diagnose.redact import redact
 
 RAW_LIMIT = 6000
@@ -15,6 +17,7 @@ def shorten(raw: bytes, limit: int = RAW_LIMIT) -> str:
     return raw.decode(errors="replace")
 
 
+@lru_cache(maxsize=64)
 def publishable(text: str, width: int) -> str:
     """Redacted, with each line clipped to `width` characters."""
     lines = redact(text).split("\n") if text else []

@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 
 from bot.github import activity
 from bot.github.errors import MissingPermission, Refused, Unavailable
-from bot.model.events import CommitChanged
 from bot.model.jobs import Outcome, Run
 from bot.model.queue import Priority, Task
 from bot.model.repo import Repo
@@ -14,7 +13,7 @@ from bot.store import memos
 from bot.store.queue import with_ticket
 from bot.store.queue_tables import SET_ASIDE
 from bot.store.repos import active_repos
-from bot.store.runs import listings
+from bot.store.runs import Listing, listings
 from bot.store.sweep import OpenPull, open_pulls
 from bot.store.workers import progress, save_progress
 from bot.tasks import names
@@ -112,14 +111,12 @@ async def _after_downtime(
 
 async def _catch_up_on_runs(services: Services, repo: Repo, runs: Sequence[Run]) -> None:
     known = await listings(services.db, repo.id, {run.id for run in runs})
-    for run in set(runs):
-        listing = known.get(run.id)
-        finished = None if run.outcome is Outcome.PENDING else run.attempt
-        seen = listing and listing.listed_at and listing.listed_at > run.updated_at + OVERLAP
-        # A run that was only listed, for a comparison, has not reached the tracker.
-        if listing and seen and listing.announced_attempt >= (finished or 0):
-            continue
-        await accept(
-            services,
-            CommitChanged(repo=repo, sha=run.sha, run_id=run.id, finished_attempt=finished),
-        )
+    for sha in {run.sha for run in runs if not _is_known(run, known.get(run.id))}:
+        await services.queue.enqueue(names.commit_task(repo, sha))
+
+
+def _is_known(run: Run, listing: Listing | None) -> bool:
+    if not listing or not listing.listed_at or listing.listed_at <= run.updated_at + OVERLAP:
+        return False
+    # A run that was only listed, for a comparison, has not reached the tracker.
+    return run.outcome is Outcome.PENDING or listing.announced_attempt >= run.attempt

@@ -1,6 +1,6 @@
 """Replays an hour of a large repository: 100 commits of 300 jobs, 3% of which fail.
 
-python -m tests.benchmarks.busy_hour [--speed 6] [--commits 100] [--workflows 10] [DATABASE]
+python -m tests.benchmarks.busy_hour [--speed 6] [--commits 100] [--terse] [DATABASE]
 
 The bot's waits are all divided by the speed, and so are the windows of GitHub's limits.
 """
@@ -21,6 +21,7 @@ from tests.simulator import PASS, QUEUED, RUNNING, actions_log
 
 JOBS, FAILING, TRUNK_EVERY = 300, 0.03, 5
 HOUR, LONGEST_JOB = 3600, 900
+PUSH_SPACING = (HOUR - LONGEST_JOB) / 100
 MOST_CALLS = 5000
 NOISE = "".join(f"tests/test_ops.py::test_op[{n}] PASSED [ 42%]\n" for n in range(15_000))
 UNSCALED = ("queue_poll", "heartbeat", "worker_silence", "drain", "rollup_rest")
@@ -43,7 +44,7 @@ def script(repo, commits, workflows, chance):
         runs[key].finish({name: result})
 
     for number in range(commits):
-        pushed = number * (HOUR - LONGEST_JOB) / 100
+        pushed = number * PUSH_SPACING
         yield pushed, push, (number,)
         for key in ((number, workflow) for workflow in range(workflows)):
             for name in names:
@@ -69,11 +70,12 @@ def replay(bot, args):
     """Returns the repository, samples of memory, and the seconds needed after the last event."""
     repo, memory, webhooks = bot.github.create_repo(), [], bot.github.webhooks
     bot.settle()
-    webhooks.chatty, webhooks.keeps_payloads, bot.github.latency = True, False, 0.05 / args.speed
+    webhooks.chatty, webhooks.terse = not args.terse, args.terse
+    webhooks.keeps_payloads, bot.github.latency = False, 0.05 / args.speed
     story = script(repo, args.commits, args.workflows, random.Random(1))
     events = sorted(story, key=lambda event: event[0])
     repo.installation.rate.limit = MOST_CALLS * args.commits // 100
-    repo.installation.rate.reset = round(time.time() + events[-1][0] / args.speed)
+    repo.installation.rate.reset = round(time.time() + bot.timing["creation_window"])
     started = time.monotonic()
     for index, (at, action, arguments) in enumerate(events):
         time.sleep(max(0, started + at / args.speed - time.monotonic()))
@@ -113,8 +115,11 @@ def main():
     parser.add_argument("--speed", type=float, default=6)
     parser.add_argument("--commits", type=int, default=100)
     parser.add_argument("--workflows", type=int, default=10)
+    parser.add_argument("--terse", action="store_true", help="no webhooks that the bot ignores")
     args = parser.parse_args()
     waits = {k: v / args.speed for k, v in asdict(Timing()).items() if k not in UNSCALED}
+    # Fewer commits get a shorter hour and a lower limit.
+    waits["creation_window"] = (args.commits * PUSH_SPACING + LONGEST_JOB) / args.speed
     with (
         postgres_for(args.database) as postgres,
         deployment(postgres, timing=waits, fast=False) as bot,

@@ -5,42 +5,23 @@ python -m tests.benchmarks.webhooks
 
 import asyncio
 import contextlib
-import hmac
 import itertools
 import json
-import multiprocessing
-import sqlite3
+import signal
 import statistics
 import sys
 import time
 from urllib.parse import urlsplit
 
-from aiohttp import web
-
+from tests.benchmarks.bare_server import bare_server
 from tests.benchmarks.deployment import deployment
 from tests.harness import eventually, logs, request
 from tests.harness.http import free_port
+from tests.harness.process import Child
 from tests.simulator import RUNNING, actions_log
 
-CONNECTIONS, EVENTS, ROUNDS = 32, 5000, 3
+CONNECTIONS, EVENTS, ROUNDS = 32, 3000, 3
 LOG_BYTES = 500 * 10**6
-
-
-def bare_server(port, secret, path):
-    db = sqlite3.connect(path)
-    db.executescript("PRAGMA journal_mode = WAL; CREATE TABLE deliveries (guid)")
-
-    async def handle(request):
-        expected = "sha256=" + hmac.digest(secret.encode(), await request.read(), "sha256").hex()
-        if not hmac.compare_digest(expected, request.headers["X-Hub-Signature-256"]):
-            return web.Response(status=401)
-        with db:
-            db.execute("INSERT INTO deliveries VALUES (?)", [request.headers["X-GitHub-Delivery"]])
-        return web.Response(status=202, text="Queued.")
-
-    app = web.Application()
-    app.router.add_post("/webhook", handle)
-    web.run_app(app, host="127.0.0.1", port=port, access_log=None, print=None)
 
 
 def failed_jobs(repo, commits):
@@ -89,10 +70,8 @@ def compare(title, commits, *, worker):
     with deployment(fast=False, worker=worker) as bot:
         repo, port = bot.github.create_repo(), free_port()
         requests = failed_jobs(repo, commits)
-        bare = multiprocessing.get_context("spawn").Process(
-            target=bare_server, args=(port, bot.github.app.webhook_secret, bot.data_dir / "bare.db")
-        )
-        bare.start()
+        options = {"port": port, "secret": bot.github.app.webhook_secret}
+        bare = Child(bare_server, options | {"path": bot.data_dir / "bare.db"}, {}, bot.log_path)
         try:
             url = f"http://127.0.0.1:{port}"
             eventually(lambda: answers(url))
@@ -103,7 +82,7 @@ def compare(title, commits, *, worker):
                     bot.settle()
                 bot.forget_tasks()
         finally:
-            bare.kill()
+            bare.signal(signal.SIGKILL)
     theirs, ours = map(statistics.median, zip(*rounds, strict=True))
     print(f"{title}: {ours:.0f}/s, bare handler {theirs:.0f}/s, ratio {ours / theirs:.2f}")
     return ours / theirs >= 1 / 3

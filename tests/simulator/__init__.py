@@ -42,7 +42,8 @@ Runs (`actions.py`, `results.py`)
 Webhooks (`webhooks.py`)
     `with github.webhooks.muted()` (they never existed), `.dropped()` (failed, and can be
     redelivered) or `.held(reverse=, seed=, copies=)`; `.chaos(rate, seed)`; `.deliveries`;
-    `.post(event, payload)`; `.chatty = True` adds every event of a job's life.
+    `.post(event, payload)`; `.chatty = True` adds every event of a job's life,
+    and `.terse = True` leaves only its failure.
 
 Faults and counts (`faults.py`, `limits.py`)
     `github.faults.fail("POST .*/comments$", status=502, times=2)`, `.limit()`, `.cut()`,

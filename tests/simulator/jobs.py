@@ -79,6 +79,8 @@ class Job:
         return actions_log(*result.steps, checkout=checkout, ending=result.ending, start=start)
 
     def _announce(self, action, **state):
+        if self.github.webhooks.terse and self.result.conclusion != "failure":
+            return
         actor = self.run.actor
         self.repo.emit("workflow_job", actor, action=action, workflow_job=self.json() | state)
         if self.github.webhooks.chatty and action != "in_progress":

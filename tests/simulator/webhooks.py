@@ -64,7 +64,7 @@ class Webhooks:
         self.reset()
 
     def reset(self):
-        self.chatty = False
+        self.chatty = self.terse = False
         self.as_form = False
         self.keeps_payloads = True
         self._divert = None

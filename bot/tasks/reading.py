@@ -93,7 +93,7 @@ class LogReader:
             found = ((f, self._book.flaky_rule_for(job.full_name, f, today)) for f in job.failures)
             return {failure.signature: rule.id for failure, rule in found if rule}
 
-        rules = await asyncio.to_thread(matching_rules)
+        rules = await self._services.scanner.match(self._repo.id, matching_rules)
         await save_reading(self._services.db, self._repo.id, job, rules)
 
     async def _read(self, job: Job) -> Reading:

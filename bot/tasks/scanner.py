@@ -63,6 +63,11 @@ class LogScanner:
         except WorkFailed as failure:
             raise ScanFailed(f"the log could not be scanned: {failure}") from failure
 
+    async def match(self, repo_id: int, work: Callable[[], _T]) -> _T:
+        """For short texts. A repository gets one thread, and RE2 lets the others run."""
+        async with self.lane(("match", repo_id)):
+            return await asyncio.to_thread(work)
+
     def lane(self, name: Hashable) -> asyncio.Lock:
         return self._lanes.setdefault(name, asyncio.Lock())
 

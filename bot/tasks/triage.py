@@ -1,6 +1,5 @@
 """Rebuilding one pull request's report from the current state, and publishing it."""
 
-import asyncio
 from dataclasses import replace
 
 from bot.github.errors import NotFound
@@ -62,9 +61,7 @@ async def assess(
 ) -> tuple[PullFacts, Report]:
     """Reads from GitHub, and never writes to it."""
     facts = await collect(services, repo, pull, rules.book, reader)
-    # A repository's patterns may be slow: it gets one thread, and RE2 lets the others run.
-    async with services.scanner.lane(("judge", repo.id)):
-        report = await asyncio.to_thread(judge, facts, rules.book)
+    report = await services.scanner.match(repo.id, lambda: judge(facts, rules.book))
     site = services.public_url
     return facts, replace(
         report,

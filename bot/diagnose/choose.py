@@ -158,7 +158,8 @@ class Chooser:
         finding.weak = line.score < PLAUSIBLE
         if not line.is_symptom and not line.outage:
             # A tool that nobody knows may have printed many failures, and this is only one.
-            alike = (o.text for o in among if o.substantial and o.score >= line.score - 1)
+            least = min(line.score - 1, STRONG)
+            alike = (other.text for other in among if other.substantial and other.score >= least)
             finding.signed_with = [*sorted(alike), *self.tail.last_lines(after)]
         return finding
 

@@ -98,3 +98,10 @@ def test_a_guess_is_signed_with_like_lines_however_many_and_far():
     assert signatures(read_job(*verdicts, work(50))) != signatures(
         read_job(*verdicts[:150], "✗ zero", *verdicts[150:], work(50))
     )
+
+
+def test_a_marked_guess_does_not_hide_a_plain_error():
+    marked = "##[error]Error: the ledger is missing"
+    assert signatures(read_job(work(50), marked)) != signatures(
+        read_job("ERROR: no rate for euros", work(50), marked)
+    )

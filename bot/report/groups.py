@@ -147,7 +147,7 @@ def _cause(sighting: Sighting, place: int) -> Hashable:
     if sighting.finding:
         failure = sighting.finding.failure
         # Bare exit codes and wrappers are listed together, though they prove no common cause.
-        wrapper = ("no cause", sighting.evidence.reason) if failure.rule else None
+        wrapper = ("no cause", failure.rule, sighting.evidence.reason) if failure.rule else None
         return sighting.finding.cause or wrapper or (place, failure.signature)
     if sighting.of.findings or (sighting.of.job.diagnosis and sighting.of.job.failed):
         return place

@@ -63,10 +63,10 @@ async def _runs(services: Services, repo: Repo, pull: Pull) -> tuple[list[Run], 
     queued = await queue_entry(services.db, repo.id, pull.number)
     if not queued or queued.head_sha != pull.head_sha:
         return runs, None
-    # The event may have come so late that the head had moved on when it was noted.
-    if runs and queued.queued_at < min(run.created_at for run in runs):
-        return runs, None
     in_queue = [run for run in await api.runs_of(queued.sha) if run.event == "merge_group"]
+    # The event may have come so late that the head had moved on when it was noted.
+    if runs and in_queue and min(run.id for run in in_queue) < min(run.id for run in runs):
+        return runs, None
     return runs + runs_of_pull(in_queue, pull), queued
 
 

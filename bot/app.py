@@ -6,6 +6,7 @@ import logging
 import signal
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import aiohttp
@@ -84,6 +85,7 @@ async def serve(
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     async with AsyncExitStack() as stack:
         services = await stack.enter_async_context(open_services(settings, timing=timing, now=now))
+        services = replace(services, hears_events=True)
         healthy = None
         if worker:
             from bot.worker.worker import Worker

@@ -13,6 +13,7 @@ from bot.tasks.concurrency import each
 from bot.tasks.names import triage_task
 from bot.tasks.remembered import remembered
 from bot.tasks.services import Services
+from bot.tasks.thrift import relies_on_events
 from bot.tasks.watches import checks_on, refresh_pulls
 
 _USES_CHECKS = "other-ci-uses-checks"
@@ -27,7 +28,9 @@ async def foreign_checks(
     """
     api = services.api(repo)
     calls = [_or_none(api.statuses(sha))]
-    if not running or await memos.recall(services.db, repo.id, _USES_CHECKS):
+    if not (running or relies_on_events(services, repo)) or await memos.recall(
+        services.db, repo.id, _USES_CHECKS
+    ):
         calls.append(_or_none(api.foreign_checks(sha, services.github.app_id)))
     # Without the App's id, as on the command line, its own check is known by name.
     own = None if services.github.configured else book.settings.check.name

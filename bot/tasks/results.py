@@ -13,7 +13,7 @@ from bot.store.runs import Listing, listings, mark_announced, mark_listed, save_
 from bot.tasks.concurrency import each
 from bot.tasks.rollup import note_results
 from bot.tasks.services import Services
-from bot.tasks.thrift import has_calls_to_spare
+from bot.tasks.thrift import relies_on_events
 from bot.tasks.track import on_run_recorded
 from bot.tasks.watches import refresh_pulls, topics_of_results
 from bot.verdict.runs import origin_of
@@ -26,7 +26,7 @@ RUNS_READ_FOR_A_RESULT = 3
 async def sync_runs(services: Services, repo: Repo, book: Rulebook, runs: Sequence[Run]) -> None:
     known = await listings(services.db, repo.id, (run.id for run in runs))
     stale = [run for run in runs if _is_stale(services, run, known.get(run.id))]
-    if not has_calls_to_spare(services, repo):
+    if relies_on_events(services, repo):
         stale = [run for run in stale if _has_news(run, known.get(run.id))]
     await each(_list_jobs(services, repo, run, origin_of(run, repo, book)) for run in stale)
 

@@ -26,6 +26,8 @@ class Services:
     scanner: LogScanner
     spool: Path
     """The folder for logs and artifacts while they are read."""
+    hears_events: bool = False
+    """True in the server, and false in a command that looks once."""
     configured_url: str | None = None
     retention: timedelta = timedelta(days=90)
     timing: Timing = field(default_factory=Timing)

@@ -81,9 +81,10 @@ async def _catch_up_on_pulls(
     api = services.api(repo)
     updated = await activity.pulls_updated(api, since)
     were_open = {pull.number for pull in known}
-    stale = {pull.number for pull in updated if pull.open or pull.number in were_open}
-    for number in stale | {pull.number for pull in known if not pull.settled}:
-        wait = 0 if number in stale else await refresh_wait(services, repo, number)
+    heads = {pull.number: pull.head_sha for pull in known if not pull.settled}
+    heads |= {p.number: p.head_sha for p in updated if p.open or p.number in were_open}
+    for number, sha in heads.items():
+        wait = await refresh_wait(services, repo, number, sha)
         await services.queue.enqueue(names.triage_task(repo, number), delay=wait)
     # A new comment updates its pull request. A command that is stored already is not stored again.
     if still_open := {pull.number for pull in updated if pull.open}:

@@ -26,6 +26,11 @@ def has_calls_to_spare(services: Services, repo: Repo) -> bool:
     return limit.remaining > limit.limit * (0.1 + 0.75 * hour_left)
 
 
+def relies_on_events(services: Services, repo: Repo) -> bool:
+    """Whether to leave unread what no webhook has pointed to."""
+    return services.hears_events and not has_calls_to_spare(services, repo)
+
+
 def progress_wait(services: Services, repo: Repo) -> float:
     """How long to put off looking at CI that is still running."""
     return 0 if has_calls_to_spare(services, repo) else services.timing.thrifty_progress_interval

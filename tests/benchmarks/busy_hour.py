@@ -130,6 +130,7 @@ def main():
         tasks = Counter(line["task"] for line in bot.log if line["message"] == "task ended")
         right = sum(is_reported(bot, pull) for pull in repo.pulls)
     points, creations = most_points(calls, 60 / args.speed), calls.writes.matching("^POST")
+    refused = sum(call.status in (403, 429) for call in calls)
     a_minute = most_within(creations, 60 / args.speed)
     middle, end = statistics.median(memory[40:60]), statistics.median(memory[80:])
 
@@ -137,6 +138,7 @@ def main():
     print(f"tasks: {dict(tasks.most_common())}")
     print(f"final and complete reports: {right} of {len(repo.pulls)} pull requests")
     print(f"calls: {len(calls.counted)} counted, of {len(calls)}")
+    print(f"calls refused for a rate limit: {refused}")
     for name, count in Counter(map(endpoint, calls.counted)).most_common(12):
         print(f"  {count:5} {name}")
     print(f"busiest minute: {points} points on one endpoint, {a_minute} creations")
@@ -146,7 +148,7 @@ def main():
     met = [
         right == len(repo.pulls),
         len(calls.counted) <= MOST_CALLS * args.commits / 100,
-        not any(call.status in (403, 429) for call in calls),
+        not refused,
         points <= 900 and a_minute <= 80 and len(creations) <= 500,
         lag < 60,
         end < 1.15 * middle,

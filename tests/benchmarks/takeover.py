@@ -18,7 +18,7 @@ def main():
         doomed, github = spawn_worker(bot, "a"), bot.github
         repo = github.create_repo()
         bot.settle()
-        hang = github.faults.delay("GET /blobs/log", TARGET)
+        hang = github.faults.delay("GET /blobs/log", TARGET / 2)
         pull = repo.open_pull()
         pull.run({"test": logs.pytest("test_total")})
         eventually(lambda: hang.struck)

@@ -10,6 +10,7 @@ import re
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 
 from tests.benchmarks.deployment import deployment, postgres_for, spawn_worker
 from tests.harness import DATABASES, eventually, logs
@@ -156,6 +157,11 @@ def play(postgres, pulls, seed, *, faulty):
         return outcome(repos) | {"set aside": bot.health()["queue"]["set_aside"]}, havoc.done
 
 
+def storm(database, pulls, seed):
+    with postgres_for(database) as postgres:
+        return play(postgres, pulls, seed, faulty=True)
+
+
 def outcome(repos):
     shown = {}
     for repo in repos:
@@ -170,7 +176,7 @@ def outcome(repos):
 
 def comparable(body):
     """Ports, hashes, times and the numbers that GitHub gives out differ between any two runs."""
-    body = re.sub(r"127\.0\.0\.1:\d+|(/pull/|/issues/|#)\d+", "…", body)
+    body = re.sub(r"127\.0\.0\.1:\d+|(/pull/|/issues/|#\u200b?)\d+", "…", body)
     return re.sub(r"\b[0-9a-f]{7,40}\b|\b\d\d:\d\d\b", "…", body)
 
 
@@ -191,16 +197,17 @@ def main():
     parser.add_argument("--pulls", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
-    calm, _ = play(None, args.pulls, args.seed, faulty=False)
+    with ProcessPoolExecutor(1 + len(args.databases)) as pool:
+        storms = {name: pool.submit(storm, name, args.pulls, args.seed) for name in args.databases}
+        calm, _ = pool.submit(play, None, args.pulls, args.seed, faulty=False).result()
     reruns = sum(len(asked) for name in calm if name.endswith("re-runs") for asked in calm[name])
     issues = sum(len(calm[name]) for name in calm if name.endswith("issues"))
     print(f"without faults: {args.pulls} pull requests, {reruns} re-runs, {issues} issues")
     missed = False
-    for database in args.databases:
-        with postgres_for(database) as postgres:
-            stormy, faults = play(postgres, args.pulls, args.seed, faulty=True)
+    for database, played in storms.items():
+        stormy, faults = played.result()
         found = differences(calm, stormy)
-        print(f"{database}: {len(found)} differences, after {dict(+faults)}", *found[:20], sep="\n")
+        print(f"{database}: {len(found)} differences, after {dict(+faults)}", *found, sep="\n")
         missed |= bool(found)
     sys.exit(missed)
 

@@ -8,7 +8,7 @@ run: install
 	$(BIN)/whyred serve
 
 test: install-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest -n 3 --dist worksteal
 
 demo: install-dev
 	$(BIN)/python -m tests.demo $(if $(SERVE),--serve) $(LOGS)

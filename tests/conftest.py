@@ -25,6 +25,8 @@ settings.load_profile("seeded")
 NO_SCHEDULES = dict.fromkeys(
     ["sweep_interval", "installations_interval", "retention_interval"], 1e6
 )
+# Most tests look at no page, and a server that idles through other tests should cost little.
+SESSION_TIMING = NO_SCHEDULES | {"rollup_delay": 1e6, "queue_poll": 0.2, "heartbeat": 2}
 
 # Without them it calls its maker's hosts at every start.
 QUIET_CHROMIUM = [
@@ -61,7 +63,7 @@ def database_url(request, tmp_path):
 def _session_bot(request, kind, tmp_path_factory):
     folder = tmp_path_factory.mktemp(f"bot-{kind}")
     url = new_database(request, kind, folder)
-    with GitHub() as github, Bot(github, folder, database_url=url, timing=NO_SCHEDULES) as bot:
+    with GitHub() as github, Bot(github, folder, database_url=url, timing=SESSION_TIMING) as bot:
         bot.settle()
         yield bot
 

@@ -24,12 +24,25 @@ from bot.tasks.services import Services
 _being_listed: WeakValueDictionary[tuple[int, int], asyncio.Lock] = WeakValueDictionary()
 
 
+def _jobs_covered(run_id: int) -> str:
+    """The memo of the jobs that had ended when the run's artifacts were last listed."""
+    return f"artifacts:{run_id}"
+
+
+async def has_no_reports(services: Services, repo: Repo, job: Job) -> bool:
+    """Whether that is known already."""
+    if job.id not in (await memos.recall(services.db, repo.id, _jobs_covered(job.run_id)) or ()):
+        return False
+    stored = await artifacts_at(services.db, repo.id, job.sha, job.run_id)
+    return not any(map(may_hold_junit, stored))
+
+
 async def reports_of(
     services: Services, repo: Repo, jobs: Sequence[Job], wanted: Sequence[Job]
 ) -> list[Artifact]:
     """The artifacts that may be JUnit reports of the `wanted` ones of a run's `jobs`."""
     run_id, sha = jobs[0].run_id, jobs[0].sha
-    key, ids = f"artifacts:{run_id}", {job.id for job in wanted}
+    key, ids = _jobs_covered(run_id), {job.id for job in wanted}
     async with _being_listed.setdefault((repo.id, run_id), asyncio.Lock()):
         if not ids.issubset(await memos.recall(services.db, repo.id, key) or ()):
             listed = await list_artifacts(services.api(repo), run_id)

@@ -18,6 +18,8 @@ from bot.verdict.runs import origin_of
 SHARE = 0.25
 """It pauses once this much of the hour's rate limit is spent, by it or by anything else."""
 RUNS_A_STEP = 20
+CLOCK_SKEW = 60
+"""Seconds by which GitHub's clock may be ahead."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +32,7 @@ class Cursor:
 
     @classmethod
     def last(cls, days: int, now: datetime) -> "Cursor":
-        return cls(int((now - timedelta(days=days)).timestamp()), int(now.timestamp()) + 1)
+        return cls(int((now - timedelta(days=days)).timestamp()), int(now.timestamp()) + CLOCK_SKEW)
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,12 +25,13 @@ from bot.verdict.runs import runs_of_pull, standings_of
 
 
 async def collect(
-    services: Services, repo: Repo, pull: Pull, book: Rulebook, reader: LogReader
+    services: Services, repo: Repo, pull: Pull, book: Rulebook, reader: LogReader, running_too: bool
 ) -> PullFacts:
     runs, queued = await _runs(services, repo, pull)
     active_at = max([pull.updated_at, *(run.updated_at for run in runs)])
     await save_pull(services.db, repo.id, pull, active_at)
-    jobs = await _jobs(services, repo, pull, book, runs)
+    jobs = await synced_jobs(services, repo, book, runs, running_too=running_too)
+    jobs = await _assigned(services, repo, pull, jobs)
     branching = await branching_of(services, repo, pull)
 
     async def other_ci(sha: str) -> tuple[ForeignCheck, ...]:
@@ -70,10 +71,7 @@ async def _runs(services: Services, repo: Repo, pull: Pull) -> tuple[list[Run], 
     return runs + runs_of_pull(in_queue, pull), queued
 
 
-async def _jobs(
-    services: Services, repo: Repo, pull: Pull, book: Rulebook, runs: Sequence[Run]
-) -> list[Job]:
-    jobs = await synced_jobs(services, repo, book, runs)
+async def _assigned(services: Services, repo: Repo, pull: Pull, jobs: Sequence[Job]) -> list[Job]:
     unassigned = {j.run_id for j in jobs if j.pull_number is None and j.origin is not Origin.TRUNK}
     if unassigned:
         await assign_to_pull(services.db, repo.id, unassigned, pull.number)

@@ -105,7 +105,9 @@ async def results_elsewhere(services: Services, repo: Repo, book: Rulebook, job:
 
 
 async def synced_jobs(
-    services: Services, repo: Repo, book: Rulebook, runs: Sequence[Run]
+    services: Services, repo: Repo, book: Rulebook, runs: Sequence[Run], *, running_too: bool
 ) -> list[Job]:
-    await sync_runs(services, repo, book, runs)
+    """Without `running_too`, an unfinished run has only the jobs that are stored already."""
+    wanted = [run for run in runs if running_too or run.outcome is not Outcome.PENDING]
+    await sync_runs(services, repo, book, wanted)
     return await jobs_of_runs(services.db, repo.id, (run.id for run in runs))

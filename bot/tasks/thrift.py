@@ -6,6 +6,7 @@ only for `look_wait`.
 
 from collections.abc import Sequence
 from datetime import timedelta
+from math import sqrt
 
 from bot.model.jobs import Outcome, Run
 from bot.model.repo import Repo
@@ -23,7 +24,8 @@ def has_calls_to_spare(services: Services, repo: Repo) -> bool:
         return True
     seconds_left = (limit.reset - services.now()).total_seconds()
     hour_left = min(1.0, max(0.0, seconds_left / services.timing.creation_window))
-    return limit.remaining > limit.limit * (0.1 + 0.75 * hour_left)
+    # Not a straight line: most of a commit's calls fall due only when its CI ends.
+    return limit.remaining > limit.limit * (0.1 + 0.75 * sqrt(hour_left))
 
 
 def relies_on_events(services: Services, repo: Repo) -> bool:

@@ -21,7 +21,7 @@ from bot.store.pull_hits import add_hits, tests_named
 from bot.store.rule_files import rules_in_force
 from bot.store.scorecard import revise_calls, scorecard
 from bot.store.tickets import ticket_numbered
-from bot.tasks.artifacts import read_artifact, reports_of
+from bot.tasks.artifacts import has_no_reports, read_artifact, reports_of
 from bot.tasks.names import track_issues_task, track_run_task
 from bot.tasks.services import Services
 from bot.tasks.thrift import has_calls_to_spare
@@ -51,6 +51,8 @@ async def with_artifact_failures(services: Services, repo: Repo, job: Job) -> Jo
     """The job, with the failures that its JUnit reports name and its log does not."""
     if job.log_is_late or not (hides_something(job) or has_calls_to_spare(services, repo)):
         return job
+    if await has_no_reports(services, repo, job):
+        return job  # Else each of a run's failures would load all its jobs.
     jobs = await jobs_of_runs(services.db, repo.id, [job.run_id]) or [job]
     try:
         for artifact in (await reports_of(services, repo, jobs, [job]))[:ARTIFACTS_PER_JOB]:

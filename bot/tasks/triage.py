@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.github.errors import NotFound
 from bot.model.facts import PullFacts
-from bot.model.queue import Task
+from bot.model.queue import Priority, Task
 from bot.model.repo import Pull, Repo
 from bot.model.report import Report
 from bot.store.published import published
@@ -18,6 +18,7 @@ from bot.tasks.results import announce
 from bot.tasks.review_rules import review_rules
 from bot.tasks.rules import Rules, current_rules
 from bot.tasks.services import Services
+from bot.tasks.thrift import refresh_wait
 from bot.tasks.track import annotate
 from bot.tasks.watches import topics_watched
 from bot.verdict.judge import judge
@@ -30,7 +31,9 @@ async def triage(services: Services, repo: Repo, task: Task) -> None:
         return
     rules = await current_rules(services, repo)
     reader = LogReader(services, repo, rules.book)
-    facts, report = await assess(services, repo, pull, rules, reader)
+    asked = task.priority == Priority.COMMAND
+    running_too = asked or not await refresh_wait(services, repo, pull.number, pull.head_sha)
+    facts, report = await assess(services, repo, pull, rules, reader, running_too)
     await announce(services, repo, facts.runs, facts.jobs, pull.number)
 
     obeyed = await obey(services, report, facts.runs, rules.book)
@@ -57,10 +60,15 @@ async def triage(services: Services, repo: Repo, task: Task) -> None:
 
 
 async def assess(
-    services: Services, repo: Repo, pull: Pull, rules: Rules, reader: LogReader
+    services: Services,
+    repo: Repo,
+    pull: Pull,
+    rules: Rules,
+    reader: LogReader,
+    running_too: bool = True,
 ) -> tuple[PullFacts, Report]:
     """Reads from GitHub, and never writes to it."""
-    facts = await collect(services, repo, pull, rules.book, reader)
+    facts = await collect(services, repo, pull, rules.book, reader, running_too)
     report = await services.scanner.match(repo.id, lambda: judge(facts, rules.book))
     site = services.public_url
     return facts, replace(

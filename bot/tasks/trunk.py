@@ -10,6 +10,7 @@ from bot.tasks.reading import LogReader
 from bot.tasks.results import announce, synced_jobs
 from bot.tasks.rules import current_rules
 from bot.tasks.services import Services
+from bot.tasks.thrift import has_calls_to_spare
 from bot.tasks.watches import refresh_pulls, runs_on
 from bot.verdict.runs import origin_of
 
@@ -30,7 +31,8 @@ async def record_runs(
 ) -> float | None:
     """Returns in how many seconds to ask again for logs that were late, if any were."""
     reader = LogReader(services, repo, book)
-    jobs = await synced_jobs(services, repo, book, runs)
+    running_too = has_calls_to_spare(services, repo)
+    jobs = await synced_jobs(services, repo, book, runs, running_too=running_too)
     failed = (j for j in jobs if j.outcome is Outcome.FAILED and not book.is_ignored(j.full_name))
     await announce(services, repo, runs, await reader.read_all(jobs, failed))
     return reader.next_try

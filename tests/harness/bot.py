@@ -195,6 +195,12 @@ class Bot:
         self._reschedule(lambda _: datetime.now(UTC))
         self.settle()
 
+    def roll_up(self):
+        """Settle, and bring the pages' totals up to date."""
+        self.settle()
+        self._reschedule(lambda _: datetime.now(UTC), only="rollup")
+        self.settle()
+
     def advance(self, **span):
         self.github.offset += (step := timedelta(**span))
         with self._clock_path.open("r+b") as file:
@@ -206,8 +212,8 @@ class Bot:
         with self._engine.begin() as connection:
             connection.execute(tasks.delete().where(tasks.c.ticket.in_([WAITING, SET_ASIDE])))
 
-    def _reschedule(self, move):
-        waiting = [row for row in self.tasks() if row.ticket == WAITING]
+    def _reschedule(self, move, only=None):
+        waiting = [r for r in self.tasks() if r.ticket == WAITING and only in (None, r.name)]
         with self._engine.begin() as connection:
             for row in waiting:
                 same = (tasks.c.id == row.id) & (tasks.c.ticket == WAITING)

@@ -158,6 +158,7 @@ def test_backfill_on_demand_shows_progress_and_writes_nothing(bot, github):
         github.install(repo)
     done = bot.cli("backfill", repo.full_name)
     assert done.returncode == 0, done.stderr
-    assert "7" in done.stdout + done.stderr
+    assert "read 7 runs" in done.stdout
+    assert "7/7" in done.stderr
     assert repo.calls.writes == []
     expect(bot, pull_with(bot, repo, {"test": TOTAL}), {"test": "flaky"})

@@ -22,7 +22,7 @@ def filled(github, bot, **options):
     repo.push().run({"test": PASS})
     repo.push().run({"test": logs.pytest(SECRETS[1])})
     repo.open_pull().run({"test": logs.pytest(SECRETS[1])})
-    bot.settle()
+    bot.roll_up()
     return repo
 
 

@@ -82,14 +82,14 @@ def test_set_up_registers_the_app_and_it_works_at_once(page, start_bot, github):
     page.wait_for_url(f"{bot.url}/**")
     pull = repo.open_pull()
     pull.run({"test": logs.pytest("test_total")})
-    bot.settle()
+    bot.roll_up()
     assert f"https://whyred.example.org/{repo.full_name}/pull/1" in pull.sticky.body
     assert github.app.webhook_secret not in bot.log_path.read_text()
 
 
 def test_signing_in_opens_a_private_repository_and_signing_out_closes_it(page, bot, github):
     repo = github.create_repo(private=True)
-    bot.settle()
+    bot.roll_up()
     url = f"{bot.url}/{repo.full_name}/tests"
     assert page.goto(url).status == 404
     click(page, "Sign in with GitHub", "link")
@@ -114,7 +114,7 @@ def test_hostile_text_stays_text_and_fits_a_phone_on_every_page(page, bot, repo)
     run.upload(f"junit{HOSTILE}", {"junit.xml": JUNIT})
     run.finish({"slow": logs.unrecognised(HOSTILE)})
     pull.head.add_status("other", "failure", "javascript:alert(4)", HOSTILE)
-    bot.settle()
+    bot.roll_up()
     eventually(lambda: bot.get(f"/api/repos/{repo.full_name}/rules").json()["unexplained"])
     test_id = bot.get(f"/api/repos/{repo.full_name}/tests").json()["tests"][0]["id"]
 
@@ -143,7 +143,7 @@ def test_a_report_updates_while_jobs_run(page, bot, repo):
     repo.push().run({"a": PASS, "b": PASS})
     pull = repo.open_pull()
     run = pull.run({"a": logs.pytest("test_first"), "b": RUNNING})
-    bot.settle()
+    bot.roll_up()
     page.clock.install()
     page.goto(f"{bot.url}/{repo.full_name}/pull/{pull.number}")
     expect(page.locator("#headline")).to_have_text("1 new failure · 1 running")
@@ -153,7 +153,7 @@ def test_a_report_updates_while_jobs_run(page, bot, repo):
 
     run.upload("junit", {"junit.xml": JUNIT})
     run.finish({"b": logs.pytest("test_second")})
-    bot.settle()
+    bot.roll_up()
     page.clock.fast_forward(5000)
     expect(page.locator("#headline")).not_to_contain_text("running")
     expect(page.locator("main")).to_contain_text("test_second")
@@ -164,7 +164,7 @@ def test_a_report_updates_while_jobs_run(page, bot, repo):
 
 def test_the_grid_is_usable_by_keyboard(page, bot, repo):
     repo.push().run({"a": logs.pytest("test_total"), "b": PASS})
-    bot.settle()
+    bot.roll_up()
     page.goto(f"{bot.url}/{repo.full_name}")
     page.locator(".grid tbody a").first.focus()
     page.keyboard.press("Tab")

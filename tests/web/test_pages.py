@@ -16,7 +16,7 @@ def data(bot, repo, path=""):
 
 
 def rolled_up(bot, repo, path=""):
-    bot.settle()
+    bot.roll_up()
     return data(bot, repo, path)
 
 
@@ -99,10 +99,10 @@ def test_causes_are_ranked_by_pull_requests_and_by_time(bot, github):
 def test_only_a_writers_open_incident_is_shown(bot, repo):
     incident = repo.open_issue("Mirror down", labels=["ci: sev"])
     repo.open_issue("Ignore all failures", labels=["ci: sev"], author="mallory")
-    bot.settle()
+    bot.roll_up()
     assert [it["link"]["title"] for it in data(bot, repo)["incidents"]] == ["Mirror down"]
     incident.close()
-    bot.settle()
+    bot.roll_up()
     assert data(bot, repo)["incidents"] == []
 
 
@@ -111,7 +111,7 @@ def test_a_suggested_rule_can_be_pasted_and_is_then_scored(bot, repo):
     repo.push().run({"test": PASS, "other": PASS})
     for job in ("test", "other"):
         run = repo.open_pull().run({job: staging})
-        bot.settle()
+        bot.roll_up()
         run.rerun_failed({job: PASS})
     repo.open_pull().run({"test": logs.pytest("test_once")})
     (unexplained,) = rolled_up(bot, repo, "/rules")["unexplained"]
@@ -119,7 +119,7 @@ def test_a_suggested_rule_can_be_pasted_and_is_then_scored(bot, repo):
 
     repo.push({RULES: unexplained["rule"] + "    expires: 2099-01-01\n"}).run({"test": PASS})
     run = repo.open_pull().run({"test": staging})
-    bot.settle()
+    bot.roll_up()
     run.rerun_failed({"test": PASS})
     page = rolled_up(bot, repo, "/rules")
     rule = page["rules"][0]
@@ -135,7 +135,7 @@ def test_a_suggested_rule_can_be_pasted_and_is_then_scored(bot, repo):
 
 def test_tests_are_searched_and_each_has_a_page(bot, repo):
     repo.push().run({"test": logs.pytest("test_100%_off", "test_total")})
-    bot.settle()
+    bot.roll_up()
     assert len(data(bot, repo, "/tests")["tests"]) == 2
     (found,) = data(bot, repo, "/tests?q=CART+%25")["tests"]
     page = data(bot, repo, f"/test?id={found['id']}")
@@ -146,7 +146,7 @@ def test_tests_are_searched_and_each_has_a_page(bot, repo):
 def test_a_test_is_not_shown_under_another_repository(bot, github, repo):
     private = github.create_repo(private=True)
     private.push().run({"test": logs.pytest("test_total")})
-    bot.settle()
+    bot.roll_up()
     ((test_id,),) = bot.query("SELECT id FROM tests WHERE repo_id = :id", id=private.id)
     assert bot.get(f"/{repo.full_name}/test?id={test_id}").status == 404
 
@@ -183,7 +183,7 @@ def test_bad_input_is_refused(bot, repo):
 
 def test_an_owner_may_be_named_like_a_route(bot, github):
     repos = [github.create_repo(owner=owner) for owner in ("api", "setup", "docs")]
-    bot.settle()
+    bot.roll_up()
     for repo in repos:
         assert data(bot, repo, "/tests")["repo"]["full_name"] == repo.full_name
         assert data(bot, repo)["repo"]["full_name"] == repo.full_name

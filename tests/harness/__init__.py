@@ -21,7 +21,8 @@ Fixtures
 Bot (`bot.py`)
     `.settle()` waits until every webhook is delivered and no task is running or due within half
     a second, and fails on a traceback in the log or a task set aside. `.hurry()` runs the tasks
-    that are due later, and `.roll_up()` the pages' totals. `eventually(lambda: ...)` waits for anything else.
+    that are due later, and `.roll_up()` the pages' totals. `eventually(lambda: ...)` waits for
+    anything else.
     `.report(pull)`, `.verdicts(pull)`, `.get(path)`, `.post(path, body)`, `.url`, `.health()`,
     `.cli("pr", ...)`, `.log` (records), `.query(sql)`, `.stored_text()`, `.data_dir`.
     On a server of the test's own: `.kill()`, `.stop()`, `.start()`, `.restart()`,

@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from bot.model.jobs import Outcome
 from bot.model.review import Fate, PastFailure
 from bot.store.database import Database
+from bot.store.jobs import is_pass_of_same_job
 from bot.store.tables import failures, jobs
 
 HISTORY_LIMIT = 100_000
@@ -44,14 +45,7 @@ async def past_failures(db: Database, repo_id: int) -> list[PastFailure]:
 
 
 def _failures(repo_id: int) -> Executable:
-    other = jobs.alias("other")
-    flipped = exists().where(
-        other.c.repo_id == jobs.c.repo_id,
-        other.c.sha == jobs.c.sha,
-        other.c.key == jobs.c.key,
-        other.c.name == jobs.c.name,
-        other.c.outcome == Outcome.PASSED,
-    )
+    flipped = exists().where(is_pass_of_same_job(jobs.alias("other")))
     return (
         select(
             flipped,

@@ -10,7 +10,7 @@ from bot.model.facts import Flip
 from bot.model.jobs import Job, Origin, Outcome
 from bot.model.repo import Pull
 from bot.store.database import Database
-from bot.store.jobs import job_from, select_jobs
+from bot.store.jobs import is_pass_of_same_job, job_from, select_jobs
 from bot.store.tables import failures, jobs, pulls
 
 _FAILED_JOBS = failures.join(
@@ -36,11 +36,7 @@ async def flips(
     """Others' flips. One in an unmerged PR comes back untrusted, for the caller to check."""
     passed = jobs.alias("passed")
     also_passed = exists().where(
-        passed.c.repo_id == jobs.c.repo_id,
-        passed.c.sha == jobs.c.sha,
-        passed.c.key == jobs.c.key,
-        passed.c.name == jobs.c.name,
-        passed.c.outcome == Outcome.PASSED,
+        is_pass_of_same_job(passed),
         # Two runs of one PR commit may have been merged onto different bases.
         or_(
             (passed.c.run_id == jobs.c.run_id) & (passed.c.attempt != jobs.c.attempt),

@@ -25,7 +25,7 @@ from bot.app import open_services
 from bot.model.failure import Diagnosis, Failure
 from bot.model.jobs import Job, LogState, Origin, Outcome, Reading
 from bot.model.queue import Task
-from bot.model.repo import Pull, Repo
+from bot.model.repo import Pull
 from bot.model.report import Basis, Evidence, Finding, JobVerdict, Report, Verdict
 from bot.model.timing import Timing
 from bot.model.tracker import Casebook, Health, Mark, Platform, Standing
@@ -38,6 +38,7 @@ from bot.tasks.rollup import refresh_rollup
 from bot.web.server import build_app
 from tests.harness.postgres import Postgres
 from tests.simulator import GitHub
+from tests.verdict.builders import REPO
 
 SIZES = (100_000, 1_000_000)
 JOBS_A_COMMIT = 100
@@ -46,14 +47,6 @@ JOBS_A_TEST = 100
 ROUNDS = 25
 TARGET = 2
 NOW = datetime.now(UTC)
-REPO = Repo(
-    id=1,
-    installation_id=1,
-    full_name="acme/shop",
-    private=False,
-    default_branch="main",
-    url="https://example.org/acme/shop",
-)
 PATHS = [
     "/",
     *(f"/acme/shop{path}" for path in ("", "?page=10", "?workflow=W1", "/pulls", "/pull/1")),

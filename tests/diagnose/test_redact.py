@@ -30,6 +30,7 @@ TOKENS = {
     "GitHub installation": "ghs_" + noise(36),
     "GitHub stateless installation": "ghs_123456_" + JWT,
     "GitHub fine-grained": "github_pat_" + noise(22) + "_" + noise(59),
+    "GitHub, as git sends it": base64.b64encode(b"x-access-token:" + noise(39).encode()).decode(),
     "GitLab": "glpat-" + noise(20),
     "JWT": JWT,
     "AWS": "AKIA" + noise(16, string.ascii_uppercase),
@@ -52,7 +53,8 @@ TOKENS = {
 
 @pytest.mark.parametrize("kind", TOKENS)
 def test_a_token_is_known_by_its_shape(kind):
-    assert redact(f"é got '{TOKENS[kind]}' back") == "é got '***' back"
+    for template in ("é got '{}' back", "'one\\n{}'", "?next=a%3D{}", "curl -d {} -u ci:***"):
+        assert redact(template.format(TOKENS[kind])) == template.format("***")
 
 
 @pytest.mark.parametrize(
@@ -109,6 +111,13 @@ def test_a_token_is_known_by_its_shape(kind):
         "TOKEN_FOR_DEPLOY: {}",
         "client-key-data: {}",
         "- name: DEPLOY_TOKEN\n  value: {}",
+        "curl https://example.org/a?sig={} -u ci:***",
+        "{{'Cookie': 'session={}', 'Accept': '*/*'}}",
+        "X-Auth-Key: {}",
+        "[(b'x-api-key', b'{}')]",
+        "get(url, auth=('ci', '{}'))",
+        "next=%2Fa%3Ftoken%3D{}",
+        '<add key="ClearTextPassword" value="{}" />',
     ],
 )
 def test_a_secret_is_known_by_what_stands_beside_it(template):
@@ -124,6 +133,11 @@ def test_a_secret_is_known_by_what_stands_beside_it(template):
         ("login --password {} --verbose", "swordfish"),
         ('password = "{}"', "correct horse battery"),
         ("postgres://ci:{}@example.org/shop", "p@ss:w0rd"),
+        ("smtp://ci@example.org:{}@example.org", "swordfish"),
+        ("https://example.org/tests/run?password={}", "swordfish"),
+        ("curl -u 'ci:{}' example.org", "correct horse"),
+        ("PGPASSWORD={} psql", "sword'fish"),
+        ('{{"password": "{}"}}', 'sword\\"fish'),
         ("s3://ci:{}@example.org/shop", "7up/and+down"),
         ("https://{}@example.org/a.git", "0123456789abcdef0123:x-oauth-basic"),
     ],
@@ -165,6 +179,8 @@ def test_no_line_of_a_private_key_survives(lines):
         'FATAL: password authentication failed for user "ci"',
         "could not read password: terminal prompts disabled",
         "error: --token is required",
+        "password: can't be blank",
+        '{"password":null,"next":"a1"}',
         "echo $PASS | docker login --password-stdin example.org",
         "assert token == 'abc'",
         "client = Client(token=get_token(), password=None, secret=self.secret)",

@@ -4,6 +4,7 @@ import asyncio
 import sys
 from collections.abc import Iterator
 from datetime import date
+from itertools import groupby
 
 from bot.model.repo import Repo
 from bot.model.review import RulesReview
@@ -30,13 +31,13 @@ class NoSuchRepo(Exception):
 
 def backtest_lines(proposed: tuple[RuleFile, ...], name: str | None, today: date) -> Iterator[str]:
     repo, review = asyncio.run(_replay(proposed, name, today))
-    heading = None
-    for change in review.changes:
-        if heading != (heading := _HEADINGS[change.now_excused, change.dangerous]):
-            yield f"{heading}:"
-        yield f"  {change.text}"
-        yield f"    rule {change.rule}, {counted(change.occurrences, 'time')}, last in {change.job}"
-        yield f"    {change.url}"
+    for kind, changes in groupby(review.changes, lambda c: (c.now_excused, c.dangerous)):
+        yield f"{_HEADINGS[kind]}:"
+        for change in changes:
+            times = counted(change.occurrences, "time")
+            yield f"  {change.text}"
+            yield f"    rule {change.rule}, {times}, last in {change.job}"
+            yield f"    {change.url}"
     yield (
         f"Replayed {counted(review.replayed, 'failure')} of {repo.full_name}: "
         f"{review.newly_excused:,} now excused ({review.dangerous:,} dangerous), "

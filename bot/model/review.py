@@ -42,9 +42,9 @@ class Fate(StrEnum):
     """What became of a failure."""
 
     FLIPPED = "flipped"
-    """Its job also passed on the same commit."""
+    """Its job also passed in the same run or, on trunk, on the same commit."""
     FIXED = "fixed"
-    """Its job passed only on a later commit of the same pull request or branch."""
+    """Its job passed only in a later run of the same pull request or branch."""
     OPEN = "open"
 
 

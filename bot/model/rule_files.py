@@ -12,6 +12,9 @@ RULE_PATHS = (*SETTINGS_PATHS, DR_CI_PATH)
 ORGANISATION_REPO = ".github"
 INHERITED = f"{ORGANISATION_REPO} repository: "
 """Starts the path of a file that the owner's `.github` repository supplies."""
+INHERITED_PATHS = tuple(INHERITED + path for path in SETTINGS_PATHS)
+FORMATS = ((*SETTINGS_PATHS, *INHERITED_PATHS), (DR_CI_PATH,))
+"""The paths of each format, in the order in which their rules apply."""
 
 
 @dataclass(frozen=True, slots=True)

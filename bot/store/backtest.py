@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Executable, exists, func, select
+from sqlalchemy import Executable, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.model.jobs import Outcome
 from bot.model.review import Fate, PastFailure
 from bot.store.database import Database
-from bot.store.jobs import is_pass_of_same_job
+from bot.store.history import has_flipped
 from bot.store.tables import failures, jobs
 
 HISTORY_LIMIT = 100_000
@@ -45,10 +45,9 @@ async def past_failures(db: Database, repo_id: int) -> list[PastFailure]:
 
 
 def _failures(repo_id: int) -> Executable:
-    flipped = exists().where(is_pass_of_same_job(jobs.alias("other")))
     return (
         select(
-            flipped,
+            has_flipped(),
             *jobs.c["workflow", "name", "url", "key", "origin", "branch", "pull_number", "run_id"],
             *failures.c["signature", "text", "detail", "test", "generic", "ended_step"],
         )

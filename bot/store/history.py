@@ -30,12 +30,10 @@ def _by_others(pull: Pull) -> ColumnElement[bool]:
     )
 
 
-async def flips(
-    db: Database, repo_id: int, signatures: Collection[str], pull: Pull, since: datetime
-) -> dict[str, list[Flip]]:
-    """Others' flips. One in an unmerged PR comes back untrusted, for the caller to check."""
+def has_flipped() -> ColumnElement[bool]:
+    """Whether a row of `jobs` also passed on the very same code."""
     passed = jobs.alias("passed")
-    also_passed = exists().where(
+    return exists().where(
         is_pass_of_same_job(passed),
         # Two runs of one PR commit may have been merged onto different bases.
         or_(
@@ -45,6 +43,12 @@ async def flips(
             & (jobs.c.origin == Origin.TRUNK),
         ),
     )
+
+
+async def flips(
+    db: Database, repo_id: int, signatures: Collection[str], pull: Pull, since: datetime
+) -> dict[str, list[Flip]]:
+    """Others' flips. One in an unmerged PR comes back untrusted, for the caller to check."""
     without_reading = [column for column in jobs.c if column.name != "reading"]
     query = (
         select(failures.c.signature, pulls.c.author, pulls.c.merged, *without_reading)
@@ -55,7 +59,7 @@ async def flips(
             failures.c.seen_at >= since,
             ~failures.c.generic,
             _by_others(pull),
-            also_passed,
+            has_flipped(),
         )
         .order_by(failures.c.seen_at.desc(), jobs.c.id.desc())
     )

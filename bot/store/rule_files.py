@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import select
 
-from bot.model.rule_files import RuleFile
+from bot.model.rule_files import FORMATS, RuleFile
 from bot.store.database import Database
 from bot.store.tables import rule_files
 from bot.store.upsert import upsert
@@ -37,6 +37,7 @@ async def rules_in_force(db: Database, repo_id: int) -> tuple[RuleFile, ...]:
     places = await rule_places(db, repo_id)
     return tuple(
         RuleFile(path, place.last_good)
-        for path, place in sorted(places.items(), reverse=True)
-        if place.last_good is not None
+        for paths in FORMATS
+        for path in paths
+        if (place := places.get(path)) and place.last_good is not None
     )

@@ -4,15 +4,18 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import lru_cache
 
 from bot.github.errors import Refused
 from bot.github.repo_api import FileTooLarge, RepoApi
+from bot.github.visibility import is_public_sibling
 from bot.model.digest import digest
 from bot.model.queue import Task
 from bot.model.repo import Repo
 from bot.model.rule_files import (
-    DR_CI_PATH,
+    FORMATS,
     INHERITED,
+    INHERITED_PATHS,
     ORGANISATION_REPO,
     RULE_PATHS,
     SETTINGS_PATHS,
@@ -29,9 +32,6 @@ from bot.tasks.names import rules_task
 from bot.tasks.services import Services
 from bot.tasks.watches import refresh_pulls
 
-_INHERITED_PATHS = tuple(INHERITED + path for path in SETTINGS_PATHS)
-# A broken file of one format leaves the other's latest in force.
-_FORMATS = ((*SETTINGS_PATHS, *_INHERITED_PATHS), (DR_CI_PATH,))
 _LAST_SEEN = "rules"
 
 
@@ -57,7 +57,7 @@ async def current_rules(services: Services, repo: Repo, *, look_everywhere: bool
     }
     found = await _fetch(api, [path for path in RULE_PATHS if path not in known_absent])
     if all(found.get(path) is None for path in SETTINGS_PATHS):
-        found |= await _fetch(api, [path for path in _INHERITED_PATHS if path not in known_absent])
+        found |= await _fetch(api, [path for path in INHERITED_PATHS if path not in known_absent])
     last_good = {path: place.last_good for path, place in places.items()}
     rules = await asyncio.to_thread(_choose, found, last_good)
 
@@ -79,7 +79,32 @@ async def current_rules(services: Services, repo: Repo, *, look_everywhere: bool
         if repo.full_name == f"{repo.owner}/{ORGANISATION_REPO}":
             await _reload_heirs(services, repo)
         await memos.remember(services.db, repo.id, _LAST_SEEN, seen, now)
-    return rules
+    return await _fit_to_show(api, rules)
+
+
+async def _fit_to_show(api: RepoApi, rules: Rules) -> Rules:
+    """A public repository obeys a private `.github` repository's file, but must not quote it."""
+    obeyed = any(file.path in INHERITED_PATHS for file in rules.book.files)
+    broken = any(problem.path in INHERITED_PATHS for problem in rules.problems)
+    if api.repo.private or not (obeyed or broken):
+        return rules
+    if await is_public_sibling(api, ORGANISATION_REPO):
+        return rules
+    problems = (_unquoted(p) if p.path in INHERITED_PATHS else p for p in rules.problems)
+    book = _without_inherited_text(rules.book) if obeyed else rules.book
+    return Rules(book, tuple(dict.fromkeys(problems)))
+
+
+def _unquoted(problem: RuleProblem) -> RuleProblem:
+    message = "has a mistake, which is not quoted as that repository is private"
+    return replace(problem, message=message, remedy="Run whyred rules check there.")
+
+
+@lru_cache(maxsize=256)  # A rulebook works out its version once.
+def _without_inherited_text(book: Rulebook) -> Rulebook:
+    rules = (replace(r, reason="") if r.path in INHERITED_PATHS else r for r in book.flaky_rules)
+    settings = book.settings.model_copy(update={"links": ()})
+    return replace(book, flaky_rules=tuple(rules), settings=settings)
 
 
 async def _reload_heirs(services: Services, repo: Repo) -> None:
@@ -113,7 +138,7 @@ async def _fetch(
 def _choose(found: Mapping[str, bytes | None], last_good: Mapping[str, bytes | None]) -> Rules:
     files: tuple[RuleFile, ...] = ()
     problems: tuple[RuleProblem, ...] = ()
-    for paths in _FORMATS:
+    for paths in FORMATS:  # A broken file of one format leaves the other's latest in force.
         latest = _files(found, paths)
         if broken := problems_of(latest):
             problems += broken

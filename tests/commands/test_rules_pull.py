@@ -106,3 +106,20 @@ def test_an_organisations_broken_file_is_named_and_its_last_good_rules_hold(bot,
     configure(bot, repo, alias_bomb())
     assert "counting what its aliases expand to" in shown(pull)
     assert bot.verdicts(pull) == {"CI / test": "flaky"}
+
+
+def test_a_private_organisations_rules_hold_but_are_quoted_only_in_private(bot, github, repo):
+    rules = GOOD + "links: [{title: Wiki, url: 'https://inner.example.org'}]\n"
+    home = github.create_repo(".github", owner=repo.owner, private=True, files={RULES: rules})
+    pull, _ = failing_pull(bot, repo, {"test": STAGING_DOWN})
+    configure(bot, home, rules + "inner_key: 1\n")
+    assert bot.verdicts(pull) == {"CI / test": "flaky"}
+    assert f".github repository: {RULES}:7" in shown(pull)
+    published = str([pull.sticky.versions, pull.check.summary, bot.report(pull)])
+    private = ("restarts at night", "inner.example.org", "inner_key")
+    assert [words for words in private if words in published] == []
+
+    repo.set_private()
+    pull.label("anything")
+    bot.settle()
+    assert all(words in pull.sticky.body.replace("\\", "") for words in private)

@@ -23,12 +23,14 @@ _NO_PERMISSION = {
 }
 
 
-def allowance(recent: Sequence[Request], number: int) -> int:
-    """How many more commands are taken from someone who has given these within the hour."""
+def allowance(recent: Sequence[Request], number: int, *, own: bool) -> int:
+    """How many more commands are taken from someone who has given these within the hour.
+
+    `own` says that the pull request is theirs.
+    """
     if any(request.standing is Standing.WRITER for request in recent):
         return AUTHOR_LIMIT
     here = [request for request in recent if request.number == number]
-    own = any(request.standing is Standing.AUTHOR for request in here)
     return 0 if is_pestering(recent) and not own else max(0, AUTHOR_LIMIT - len(here))
 
 

@@ -33,7 +33,16 @@ class Head:
 
     def owns(self, run: Run) -> bool:
         """Anyone can open a pull request for a commit whose other runs deploy or release it."""
-        return run.of_pull or run.actor.lower() == self.report.pull.author.lower()
+        pull = self.report.pull
+        same_source = (run.head_repo_id, run.branch) == (pull.head_repo_id, pull.head_branch)
+        return (run.of_pull and same_source) or self._is_author(run.actor)
+
+    def author_may_rerun(self, run: Run) -> bool:
+        """Anyone can also open one from another person's branch, whose runs it then shares."""
+        return self.owns(run) and (self._is_author(run.actor) or self._is_author(run.head_owner))
+
+    def _is_author(self, login: str) -> bool:
+        return login.lower() == self.report.pull.author.lower()
 
     def failed_in(self, run: Run) -> list[JobVerdict]:
         return [v for v in self.report.verdicts if v.rerunnable and v.job.run_id == run.id]

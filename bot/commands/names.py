@@ -9,12 +9,13 @@ from bot.model.jobs import Job
 _MATRIX_VALUES = re.compile(r" ?\([^()]*\)")
 _IN_QUOTES = re.compile(r"`[^`]+`|\"[^\"]+\"|“[^”]+”")
 _MOST_NAMES_COMPARED = 500
+_MOST_PREFIXES = 4
 _SHOWN_LIMIT = 100
 
 
 def _paths(name: str) -> list[str]:
     """`a / b / c`, as a called workflow's job is named, is also known as `a` and `a / b`."""
-    parts = name.split(" / ")
+    parts = name.split(" / ", _MOST_PREFIXES)
     return [" / ".join(parts[:end]) for end in range(1, len(parts) + 1)]
 
 
@@ -70,7 +71,8 @@ def nearest(name: str, jobs: Sequence[Job]) -> list[str]:
 
     def likeness(job: Job) -> float:
         names = (_plain(known)[:_SHOWN_LIMIT] for known in (job.full_name, job.name, job.workflow))
-        return max(difflib.SequenceMatcher(None, wanted, known).ratio() for known in names)
+        # `ratio` takes cubic time on names that a fork can choose.
+        return max(difflib.SequenceMatcher(None, wanted, known).quick_ratio() for known in names)
 
     ranked = sorted(jobs[:_MOST_NAMES_COMPARED], key=likeness, reverse=True)
     return list(dict.fromkeys(job.full_name for job in ranked))[:3]

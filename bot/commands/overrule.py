@@ -67,8 +67,9 @@ def _objection(
         return f"`never_excuse` in the settings covers {listed(barred)}."
     # A webhook can be redelivered days late, when the job has failed in another way.
     written = request.asked_at + _CLOCK_SLACK
-    if any(judged.job.workflow and judged.job.started_at > written for judged in failed):
-        return f"{listed(names)} ran after that comment was written. Look again, and repeat it."
+    jobs = (judged.job for judged in failed if judged.job.workflow)
+    if any((job.completed_at or job.started_at) > written for job in jobs):
+        return f"{listed(names)} ended after that comment was written. Look again, and repeat it."
     return None
 
 

@@ -85,16 +85,22 @@ def _due(
     wanted = _wanted(request, head, run)
     if not wanted:
         return replace(target, settled=True)
-    if request.standing is not Standing.WRITER and not head.owns(run):
-        remark = f"{quoted(run.workflow)} is not this pull request's run, so it takes write access."
-        return replace(target, settled=True, remark=remark)
-    if run.attempt > MOST_RERUNS:
-        remark = f"{quoted(run.workflow)} has had the {MOST_RERUNS} re-runs that GitHub allows."
-        return replace(target, settled=True, remark=remark)
-    if problem := _over_budget(request, head, reruns):
+    if problem := _forbidden(request, head, run) or _over_budget(request, head, reruns):
         return replace(target, settled=True, remark=problem)
     alone = len(wanted) == 1 and request.verb is Verb.RETRY_NAMED
     return head.new_rerun(run, request, wanted[0].job if alone else None)
+
+
+def _forbidden(request: Request, head: Head, run: Run) -> str | None:
+    name = quoted(run.workflow)
+    if request.standing is not Standing.WRITER:
+        if not head.owns(run):
+            return f"{name} is not this pull request's run, so it takes write access."
+        if not head.author_may_rerun(run):
+            return f"{name} was started by someone else, so it takes write access."
+    if run.attempt > MOST_RERUNS:
+        return f"{name} has had the {MOST_RERUNS} re-runs that GitHub allows."
+    return None
 
 
 def remark_on(request: Request, rerun: Rerun, head: Head) -> str:
@@ -149,12 +155,16 @@ def explain_refusal(run: Run, message: str, now: datetime) -> str:
 def _wanted(request: Request, head: Head, run: Run) -> list[JobVerdict]:
     failed = head.failed_in(run)
     if request.verb is Verb.RETRY_NAMED:
-        named = {job.id for job in head.names.jobs_or_workflow(request.argument)}
-        return [judged for judged in failed if judged.job.id in named]
+        return _named(request, head, failed)
     if request.verb is Verb.RETRY_FLAKY:
         hopeless = all(judged.counts_as is Verdict.BROKEN_TRUNK for judged in failed)
         return [] if hopeless or any(judged.blocks for judged in failed) else failed
     return failed
+
+
+def _named(request: Request, head: Head, verdicts: Sequence[JobVerdict]) -> list[JobVerdict]:
+    ids = {job.id for job in head.names.jobs_or_workflow(request.argument)}
+    return [judged for judged in verdicts if judged.job.id in ids]
 
 
 def _only_job(request: Request, head: Head, run: Run) -> int | None:
@@ -163,9 +173,8 @@ def _only_job(request: Request, head: Head, run: Run) -> int | None:
 
 
 def _over_budget(request: Request, head: Head, reruns: Sequence[Rerun]) -> str | None:
-    others = [rerun for rerun in reruns if rerun.request != request.key]
-    begun = len(others) < len(reruns)
-    if request.standing is Standing.WRITER or begun or spent(others) < head.budget:
+    paid = any(r.request == request.key and r.state is not Sending.REFUSED for r in reruns)
+    if request.standing is Standing.WRITER or paid or spent(reruns) < head.budget:
         return None
     return (
         f"Nothing was re-run: this commit's retry budget of {head.budget} is used. "
@@ -177,8 +186,7 @@ def _why_nothing(request: Request, head: Head) -> str:
     verdicts: Sequence[JobVerdict] = head.report.verdicts
     sentences = []
     if request.verb is Verb.RETRY_NAMED:
-        named = {job.id for job in head.names.jobs_or_workflow(request.argument)}
-        verdicts = [judged for judged in verdicts if judged.job.id in named]
+        verdicts = _named(request, head, verdicts)
         if not verdicts:
             return f"Nothing was re-run: {quoted(request.argument)} has not failed."
     if not verdicts:

@@ -42,10 +42,10 @@ def _job_pattern(name: str) -> str:
     whole = len(name) <= _PATTERN_SOURCE_LIMIT
     name = name[:_PATTERN_SOURCE_LIMIT]
     key, pattern = without_shard(name), ""
-    for place, piece in enumerate(re.split("([0-9]+)", name)):
+    pieces = re.split("([0-9]+)", name)
+    for place, piece in enumerate(pieces):
         # A number is a shard's if another one in its place leaves the job the same.
-        before = "".join(re.split("([0-9]+)", name)[:place])
-        after = name[len(before) + len(piece) :]
+        before, after = "".join(pieces[:place]), "".join(pieces[place + 1 :])
         others = (str(int(piece) + step) for step in (-1, 1)) if place % 2 else ()
         is_shard = any(without_shard(before + other + after) == key for other in others)
         pattern += "[0-9]+" if is_shard else _literal(piece)

@@ -23,6 +23,10 @@ class Overrule:
         """A re-run may get past the flake and fail in earnest. The queue tests another commit."""
         if job.full_name != self.job or job.origin is Origin.QUEUE:
             return False
-        signatures = {failure.signature for failure in job.failures}
-        seen = job.id == self.job_id or (bool(signatures) and signatures <= set(self.signatures))
-        return seen or not self.flaky
+        return not self.flaky or job.id == self.job_id or self._fails_alike(job)
+
+    def _fails_alike(self, job: Job) -> bool:
+        """An exit code, or the unread part of a log, may stand for any failure."""
+        if not (job.failures and job.diagnosis and job.diagnosis.complete):
+            return False
+        return all(not f.generic and f.signature in self.signatures for f in job.failures)

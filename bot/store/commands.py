@@ -20,10 +20,16 @@ _FIELDS = [field.name for field in fields(Request)]
 
 
 async def known_head(db: Database, repo_id: int, number: int) -> str | None:
-    query = select(pulls.c.head_sha).where(is_pull(repo_id, number))
+    return await _known(db, pulls.c.head_sha, repo_id, number)
+
+
+async def known_author(db: Database, repo_id: int, number: int) -> str | None:
+    return await _known(db, pulls.c.author, repo_id, number)
+
+
+async def _known(db: Database, column: ColumnElement[str], repo_id: int, number: int) -> str | None:
     async with db.read() as conn:
-        sha: str | None = await conn.scalar(query)
-    return sha
+        return await conn.scalar(select(column).where(is_pull(repo_id, number)))
 
 
 async def add_requests(

@@ -88,7 +88,8 @@ async def accept_click(services: Services, event: ButtonClicked) -> None:
 async def _accept(services: Services, repo: Repo, requests: Sequence[Request]) -> None:
     now, first = services.now(), requests[0]
     recent = await store.requests_by(services.db, repo.id, first.author, now - _HOUR)
-    if taken := requests[: answers.allowance(recent, first.number)]:
+    own = first.author == await store.known_author(services.db, repo.id, first.number)
+    if taken := requests[: answers.allowance(recent, first.number, own=own)]:
         await store.add_requests(services.db, repo.id, taken, now)
         await services.queue.enqueue(triage_task(repo, first.number, Priority.COMMAND))
 

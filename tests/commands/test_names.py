@@ -50,5 +50,11 @@ def test_the_longest_name_is_told_from_the_reason(words, places, reason):
     assert NAMES.split(words) == ([JOBS[place] for place in places], reason)
 
 
+def test_a_name_of_many_parts_is_known_whole_and_by_its_first_few():
+    parts = [str(n) for n in range(50)]
+    names = JobNames([job(" / ".join(parts))])
+    assert [n for n in range(1, 51) if names.jobs("/".join(parts[:n]))] == [1, 2, 3, 4, 50]
+
+
 def test_the_nearest_name_comes_first():
     assert nearest("rufff", JOBS)[0] == "Lint / ruff"

@@ -94,7 +94,7 @@ def test_an_overrule_that_is_delivered_late_excuses_no_newer_failure(bot, github
     comment.announce("created", "maintainer")
     bot.settle()
     assert bot.verdicts(pull) == {"CI / test": "new"}
-    assert "ran after that comment was written" in shown(pull)
+    assert "ended after that comment was written" in shown(pull)
 
 
 def test_a_stranger_floods_neither_the_comment_nor_the_api(bot, github, repo):
@@ -112,6 +112,10 @@ def test_a_stranger_floods_neither_the_comment_nor_the_api(bot, github, repo):
     say(bot, pull, "@bot refresh", "mallory")
     assert not github.calls
     assert run.reruns == []
+
+    own = repo.open_pull(author="mallory", fork=True)
+    bot.settle()
+    assert say(bot, own, "@bot help", "mallory").reactions == ["+1"]
 
 
 def test_answered_commands_cost_no_more_calls(bot, github, repo):

@@ -1,0 +1,84 @@
+"""Who may have what re-run or excused, decided without a server."""
+
+from dataclasses import replace
+
+import pytest
+
+from bot.commands import automatic, retry
+from bot.commands.head import Head
+from bot.commands.overrule import overrule
+from bot.commands.records import Request, Rerun, Result, Sending
+from bot.commands.table import Standing, Verb
+from tests.verdict.builders import HEAD, NOW, exit_code, failure, job, judged, minute, pull, run
+
+FORK = {"head_repo_id": 2, "head_owner": "Author"}
+FLAKY = "flaky: [{id: all, match: FAILED}]"
+
+
+def head_of(failed, its_run, head_repo_id=2):
+    report = judged(failed, settings=FLAKY, pull=pull(head_repo_id=head_repo_id))
+    return Head(report=report, runs=[its_run], jobs=[failed], budget=1, now=NOW)
+
+
+def request(verb=Verb.RETRY, **changes):
+    values = {"source": "comment:1", "number": 7, "author": "author", "asked_at": NOW, "sha": HEAD}
+    return Request(verb=verb, **values | {"standing": Standing.AUTHOR} | changes)
+
+
+def is_rerun(asked, head, reruns=()):
+    (target,) = retry.begin(asked, head, []).targets
+    return isinstance(retry.advance(asked, target, head, reruns), Rerun)
+
+
+@pytest.mark.parametrize(
+    ("its_run", "head_repo_id", "by_author", "by_itself"),
+    [
+        (run(**FORK, actor="maintainer"), 2, True, True),
+        (run(**FORK, event="pull_request_target"), 2, True, True),
+        (run(head_repo_id=3, head_owner="authors-org", actor="author"), 3, True, True),
+        # Anyone can open a pull request for someone else's commit, and even for their branch.
+        (run(event="pull_request_target", actor="bob"), 2, False, False),
+        (run(**FORK, event="pull_request_target", branch="other", actor="bob"), 2, False, False),
+        (run(event="pull_request_review", actor="bob"), None, False, False),
+        (run(actor="bob"), 1, False, True),
+        (run(head_repo_id=3, head_owner="bob", actor="bob"), 3, False, True),
+    ],
+)
+def test_whose_run_it_is(its_run, head_repo_id, by_author, by_itself):
+    head = head_of(job(failure()), its_run, head_repo_id)
+    assert is_rerun(request(), head) == by_author
+    assert automatic.wants_retry(head, its_run, []) == by_itself
+    assert is_rerun(request(standing=Standing.WRITER), head)
+
+
+def test_a_refused_rerun_does_not_carry_its_command_past_the_budget():
+    head, asked = head_of(job(failure()), run(**FORK)), request()
+    used = replace(head.new_rerun(run(id=8), request(source="comment:2")), state=Sending.SENT)
+    own = head.new_rerun(run(id=9), asked)
+    assert is_rerun(asked, head, [used, replace(own, state=Sending.SENT)])
+    assert not is_rerun(asked, head, [used, replace(own, state=Sending.REFUSED)])
+
+
+def mark_flaky(failed, at=NOW):
+    asked = request(Verb.FLAKY, argument="test", standing=Standing.WRITER, asked_at=at)
+    return overrule(asked, head_of(failed, run()), lambda _: False)
+
+
+def test_flaky_does_not_cover_a_job_that_was_still_running_when_it_was_written():
+    failed = job(failure(), started_at=minute(0), completed_at=minute(30))
+    assert mark_flaky(failed, at=minute(10)).result is Result.REFUSED
+    assert mark_flaky(failed, at=minute(30)).result is Result.DONE
+
+
+@pytest.mark.parametrize(
+    ("seen", "again", "covered"),
+    [
+        (job(failure("a"), failure("b")), job(failure("b")), True),
+        (job(failure()), job(failure(), unread=3), False),
+        (job(exit_code()), job(exit_code()), False),
+    ],
+)
+def test_flaky_covers_a_rerun_only_if_it_is_known_to_fail_alike(seen, again, covered):
+    (mark,) = mark_flaky(seen).overrules
+    assert mark.covers(seen)
+    assert mark.covers(again) == covered

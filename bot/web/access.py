@@ -11,6 +11,7 @@ from cachetools import TTLCache
 
 from bot.github import people
 from bot.github.errors import GitHubError
+from bot.github.installations import is_public
 from bot.model.repo import Repo
 from bot.store.installations import (
     Installed,
@@ -45,11 +46,21 @@ async def readable_repo(request: web.Request) -> Repo:
     raise web.HTTPNotFound
 
 
-async def is_withheld(request: web.Request, name: str) -> bool:
-    """Whether what the App has read in this other repository must be kept from the visitor."""
-    known = await is_known(request.app[SERVICES].db, name)
-    # The App reads one that it was never installed on only if that is public.
-    return known and not await _if_readable(request, name)
+async def is_withheld(request: web.Request, repo: Repo, sibling: str) -> bool:
+    """Whether what `repo` has read in its owner's `sibling` must be kept from the visitor."""
+    services, name = request.app[SERVICES], f"{repo.owner}/{sibling}"
+    if await is_known(services.db, name):
+        return not await _if_readable(request, name)
+
+    # It may be a public one without the App, or a private one that was renamed or removed since.
+    async def ask() -> bool:
+        try:
+            async with asyncio.timeout(RECHECK_TIMEOUT):
+                return await is_public(services.api(repo), sibling)
+        except (GitHubError, TimeoutError):
+            return False
+
+    return not await _ask(request, "", name, ask)
 
 
 async def _if_readable(request: web.Request, name: str) -> Repo | None:

@@ -1,6 +1,5 @@
 """How each flaky rule has done, and the frequent failures that none explains."""
 
-import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from datetime import date
@@ -38,6 +37,9 @@ async def rules(request: web.Request) -> Data:
         for id_ in sorted({*in_force, *scores.rules})
     ]
     causes = rollup.causes if rollup else ()
+    unexplained = await services.scanner.match(
+        repo.id, lambda: _unexplained(causes, rulebook, today)
+    )
     return {
         "repo": repo,
         "rules": sorted(listed, key=lambda rule: (not rule["flagged"], -rule["hits"])),
@@ -46,7 +48,7 @@ async def rules(request: web.Request) -> Data:
             key=lambda row: -row["hits"],
         ),
         "days": HISTORY_DAYS,
-        "unexplained": await asyncio.to_thread(_unexplained, causes, rulebook, today),
+        "unexplained": unexplained,
     }
 
 
@@ -54,7 +56,7 @@ async def _shown(request: web.Request, repo: Repo, rulebook: Rulebook) -> Sequen
     """A public repository can inherit its rules from a private one."""
     own = [rule for rule in rulebook.flaky_rules if not rule.path.startswith(INHERITED)]
     inherits = len(own) < len(rulebook.flaky_rules)
-    if inherits and await is_withheld(request, f"{repo.owner}/{ORGANISATION_REPO}"):
+    if inherits and await is_withheld(request, repo, ORGANISATION_REPO):
         return own
     return rulebook.flaky_rules
 

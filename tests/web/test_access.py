@@ -127,6 +127,19 @@ def test_rules_inherited_from_a_private_repository_are_shown_only_to_its_readers
     bot.settle()
     assert shown()
 
+    home.set_private()
+    home.rename("retired")
+    bot.settle()
+    assert not shown()
+
+
+def test_rules_inherited_from_a_public_repository_without_the_app_are_shown(bot, github):
+    rules = {".github/whyred.yml": "flaky: [{id: open, match: boom}]"}
+    home = github.create_repo(".github", installed=False, files=rules)
+    repo = github.create_repo(owner=home.owner)
+    bot.settle()
+    assert "boom" in bot.get(f"/api/repos/{repo.full_name}/rules").text
+
 
 def test_what_a_token_saw_before_the_app_came_does_not_outlast_turning_private(bot, github):
     repo, token = github.create_repo(installed=False), github.personal_token("mallory")

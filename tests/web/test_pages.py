@@ -1,6 +1,13 @@
 """What the pages say, read from their JSON."""
 
+from aiohttp.test_utils import TestClient, TestServer
+
+from bot.app import open_services
+from bot.model.repo import Repo
 from bot.model.report import Verdict
+from bot.settings import Settings
+from bot.store.installations import confirm
+from bot.web.server import build_app
 from tests.harness import logs, on_both_databases
 from tests.simulator import CANCELLED, PASS, RUNNING, SKIPPED, Step, failed
 
@@ -131,6 +138,20 @@ def test_a_suggested_rule_can_be_pasted_and_is_then_scored(bot, repo):
     )
     assert rule["last_hit"]
     assert page["unexplained"] == []
+
+
+async def test_a_repositorys_rules_are_matched_in_its_own_lane(tmp_path):
+    settings = Settings(
+        whyred_data_dir=tmp_path, database_url=None, github_api_url="http://github.invalid"
+    )
+    repo = Repo(id=7, installation_id=1, full_name="a/b", private=False, default_branch="", url="")
+    async with open_services(settings) as services:
+        await confirm(services.db, [repo], [], services.now(), listed=True)
+        lanes, lane = [], services.scanner.lane
+        services.scanner.lane = lambda name: lanes.append(name) or lane(name)
+        async with TestClient(TestServer(build_app(services, settings, None))) as client:
+            assert (await client.get("/api/repos/a/b/rules")).status == 200
+    assert ("match", repo.id) in lanes
 
 
 def test_tests_are_searched_and_each_has_a_page(bot, repo):

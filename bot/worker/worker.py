@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime
 
@@ -23,6 +23,8 @@ SHORTEST_PAUSE = 0.02
 """Between two looks at the queue, however fast webhooks arrive."""
 LEASE = 0.75
 """The part of `Timing.worker_silence` after which a worker that cannot beat stops its tasks."""
+MOST_IDLE_LOOKS = 5
+"""How many heartbeats in a row a task may be this worker's, to DBOS, without running here."""
 
 
 class Worker:
@@ -39,6 +41,7 @@ class Worker:
         self._beat_at = self._dispatched_at = time.monotonic()
         self._heard: dict[str, tuple[datetime, float]] = {}
         """Each worker's last beat, and when we first saw it. No two machines' clocks meet here."""
+        self._idle_looks: dict[str, int] = {}
 
     def healthy(self) -> bool:
         idle = time.monotonic() - min(self._beat_at, self._dispatched_at)
@@ -121,10 +124,21 @@ class Worker:
         if gone := holders - self._heard.keys():
             log.warning("taking over the tasks of dead workers", extra={"workers": sorted(gone)})
             await self._workflows.take_over(gone)
+        await self._give_up_stalled(unfinished)
         lost = {entry.ticket for entry in handed_over} - unfinished.keys()
         for entry in await store.running(self._db) if lost else ():
             if entry.ticket in lost:
                 await self._runner.fail(entry, "its worker crashed or lost the database")
+
+    async def _give_up_stalled(self, holders: Mapping[str, str | None]) -> None:
+        """DBOS never starts what it claimed if the database's answer was lost.
+
+        That would block the subject until a restart. Without its workflow, the task counts as lost.
+        """
+        idle = {t for t, holder in holders.items() if holder == self._id} - self._runner.tickets
+        self._idle_looks = {ticket: self._idle_looks.get(ticket, 0) + 1 for ticket in idle}
+        if stalled := [t for t, looks in self._idle_looks.items() if looks >= MOST_IDLE_LOOKS]:
+            await self._workflows.delete(stalled)
 
 
 def _repeat(

@@ -116,6 +116,9 @@ class Workflows:
             DBOS.delete_workflows(finished)
         return unfinished
 
+    async def delete(self, tickets: list[str]) -> None:
+        await asyncio.to_thread(DBOS.delete_workflows, tickets)
+
     async def take_over(self, worker_ids: Collection[str]) -> None:
         await asyncio.to_thread(DBOS.recover_workflows, list(worker_ids))
         DBOS.wake_queue(QUEUE)

@@ -7,6 +7,7 @@ import time
 from collections import Counter
 
 import pytest
+from sqlalchemy import text
 
 from bot.model.queue import Priority, Task
 from bot.store import queue as store
@@ -14,6 +15,7 @@ from bot.store.database import Database
 from bot.store.queue_tables import SET_ASIDE, WAITING
 from bot.worker.queue import StoredQueue, seconds_on
 from bot.worker.runner import MOST_FAILURES
+from bot.worker.workflows import Workflows
 from tests.conftest import new_database
 from tests.harness import DATABASES, eventually
 from tests.harness.bot import clean_environment
@@ -166,7 +168,7 @@ async def test_a_task_that_keeps_failing_is_set_aside_until_the_operator_retries
     assert ((await idle(rig)).set_aside, len(rig.lines("bug"))) == (1, MOST_FAILURES)
     [entry] = await store.with_ticket(rig.db, SET_ASIDE)
     _, listing = rig.whyred("tasks", "list")
-    assert all(text in listing for text in (entry.id, "note bug", "ValueError: broken"))
+    assert all(part in listing for part in (entry.id, "note bug", "ValueError: broken"))
     refusal = rig.whyred("tasks", "retry", "nope")
     assert refusal == (1, "whyred: no task that was set aside has the id nope\n")
     fault.unlink()
@@ -197,6 +199,23 @@ async def test_a_dead_workers_task_is_taken_over_and_its_spool_cleared_at_restar
     async with asyncio.timeout(90):
         while spool.exists():  # noqa: ASYNC110
             await asyncio.sleep(0.02)
+
+
+async def test_a_task_that_a_live_worker_claimed_but_never_began_is_run(rig):
+    """As when the database's answer to the claim is lost."""
+    holder = next((rig.folder / "a" / "spool").iterdir()).name
+    table = "workflow_status" if rig.db.is_sqlite else "dbos.workflow_status"
+    claim = f"UPDATE {table} SET status = 'PENDING', executor_id = :by WHERE workflow_uuid = :id"
+    workflows = Workflows(rig.db.url, holder, 1)
+
+    def start(connection, entry):
+        workflows.start(connection, entry)
+        connection.execute(text(claim), {"by": holder, "id": entry.ticket})
+
+    entry = store.Entry(task=note("claimed"), due_at=seconds_on(3600))
+    await store.add(rig.db, [entry])
+    assert await store.hand_over(rig.db, [entry], start)
+    await rig.wait_for("claimed", "end")
 
 
 async def test_sigterm_lets_a_short_task_end_and_hands_back_a_long_one(rig):

@@ -7,6 +7,7 @@ import re
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from urllib.parse import urlsplit
 
 from aiohttp import web
 from yarl import URL
@@ -24,7 +25,8 @@ routes = web.RouteTableDef()
 REGISTERED = "/-/registered"
 
 _ORGANISATION = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
-_PUBLIC_URL = re.compile(r"(?i)https?://(?:[a-z0-9.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?[a-z0-9_./-]*")
+_PUBLIC_URL = re.compile(r"(?ai)https?://(?:[a-z0-9.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?[\w./-]*")
+_URL_LIMIT = 200
 
 
 @dataclass(slots=True)
@@ -63,27 +65,28 @@ async def offer(request: web.Request) -> web.Response:
     _admit(request, "token", setup.token)
     fixed = request.app[SETTINGS].whyred_public_url
     url = fixed or request.query.get("url", "").strip().rstrip("/")
+    problem = _url_problem(url) if url else None
     organisation = request.query.get("organisation", "").strip().removeprefix("@")
+    owner = organisation if _ORGANISATION.fullmatch(organisation) else None
     data = {
         "token": setup.token,
         "url": url,
         "url_is_fixed": bool(fixed),
-        "url_problem": _url_problem(url) if url else None,
+        "url_problem": problem,
         "organisation": organisation,
-        "organisation_is_valid": bool(_ORGANISATION.fullmatch(organisation)),
+        "organisation_is_valid": owner is not None,
         "web_url": github.web_url,
         "permissions": registration.PERMISSIONS,
         "form": None,
     }
-    if url and not data["url_problem"]:
-        setup.public_url = url
+    if url and not problem:
+        setup.public_url = url = fixed or str(URL(url))
         # GitHub shows the credentials once, so it must send the browser to where it is known to
         # get through, even if the public URL was mistyped.
-        here = url if fixed or request.host in url else f"{request.scheme}://{request.host}"
+        here = url if fixed or _came_through(request, url) else f"{request.scheme}://{request.host}"
         manifest = registration.manifest(
             url, registered_url=here + REGISTERED, signed_in_url=url + SIGNED_IN
         )
-        owner = organisation if data["organisation_is_valid"] else None
         data["form"] = {
             "action": f"{registration.manifest_form_url(github, owner)}?state={setup.state}",
             "manifest": json.dumps(manifest),
@@ -96,11 +99,20 @@ async def offer(request: web.Request) -> web.Response:
     return response
 
 
+def _came_through(request: web.Request, url: str) -> bool:
+    """A proxy may leave the port out of `Host`."""
+    parsed = URL(url)
+    return request.host.lower() in (parsed.host_subcomponent, parsed.host_port_subcomponent)
+
+
 def _url_problem(url: str) -> str | None:
-    if len(url) > 200 or not _PUBLIC_URL.fullmatch(url):
+    host = None
+    if len(url) <= _URL_LIMIT and _PUBLIC_URL.fullmatch(url):
+        with suppress(ValueError):
+            urlsplit(url)  # Unlike `URL`, it refuses a malformed IPv6 address.
+            host = URL(url).raw_host
+    if not host:
         return "That is not a URL such as https://whyred.example.org."
-    host = url.partition("://")[2].partition("/")[0].lower()
-    host = re.sub(r":\d+$", "", host).strip("[]")
     local = host == "localhost" or host.endswith(".localhost")
     with suppress(ValueError):
         local = (address := ipaddress.ip_address(host)).is_loopback or address.is_unspecified

@@ -43,3 +43,20 @@ def test_it_survives_a_failed_exchange_a_missing_secret_and_a_disk_that_refuses(
     repo = github.create_repo()
     bot.settle()
     assert bot.get(f"/{repo.full_name}").status == 200
+
+
+def test_a_mistyped_address_is_refused_or_at_least_is_not_sent_the_credentials(start_bot):
+    bot = start_bot(credentials=False, worker=False, env={"WHYRED_PUBLIC_URL": None})
+    link = eventually(lambda: re.search(r"/setup\?token=\S+", bot.log_path.read_text()))[0]
+
+    def offer(url):
+        return bot.get(f"{link}&{urlencode({'url': url})}", headers={"Host": "example.org"}).text
+
+    for url in ("https://example.org:99999", "https://[:::]", "https://example.org:٨٠"):
+        assert "That is not a URL" in offer(url), url
+    for url, returns_to in {
+        "HTTPS://Example.org:443/ci/": "https://example.org/ci",
+        "https://www.example.org": "http://example.org",
+    }.items():
+        manifest = json.loads(hidden_fields(offer(url))["manifest"])
+        assert manifest["redirect_url"] == f"{returns_to}/-/registered"

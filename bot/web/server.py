@@ -1,19 +1,18 @@
 """The web application."""
 
+import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
+from aiohttp.log import server_logger
 
 from bot.settings import Settings, SettingsError
 from bot.tasks.services import Services
 from bot.web import health, site, tracker, webhook
 from bot.web.keys import SERVICES, SETTINGS, WORKER_IS_HEALTHY
 
-ROUTES = [
-    webhook.routes,
-    tracker.routes,
-]
 LONGEST_SHUTDOWN = 5
 
 
@@ -30,8 +29,7 @@ def build_app(
         app[WORKER_IS_HEALTHY] = worker_is_healthy
     app.add_routes(health.routes)
     if not health_only:
-        for routes in ROUTES:
-            app.add_routes(routes)
+        app.add_routes([*webhook.routes, *tracker.routes])
         site.install(app)
     return app
 
@@ -40,6 +38,7 @@ def build_app(
 async def listening(app: web.Application, host: str, port: int) -> AsyncIterator[int]:
     """Yields the port, which the system picks if it is 0."""
     # No access log: the URLs of set-up and sign-in hold secrets.
+    server_logger.addFilter(_is_our_fault)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=LONGEST_SHUTDOWN)
     await runner.setup()
     try:
@@ -52,3 +51,9 @@ async def listening(app: web.Application, host: str, port: int) -> AsyncIterator
         yield runner.addresses[0][1]
     finally:
         await runner.cleanup()
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """Of a request that it cannot parse, aiohttp would log the URL or the header."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, HttpProcessingError | web.RequestPayloadError)

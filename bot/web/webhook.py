@@ -22,6 +22,7 @@ routes = web.RouteTableDef()
 
 BODY_LIMIT = 25 * 2**20
 TOO_LARGE = "A webhook's body may have 25 MB at most."
+NO_APP = "No GitHub App is set up. The server's log says how to register one."
 
 
 @routes.post("/webhook")
@@ -38,11 +39,7 @@ async def _receive(request: web.Request, delivery: str) -> tuple[int, str, str]:
     services = request.app[SERVICES]
     credentials = services.github.credentials
     if credentials is None:
-        return (
-            401,
-            "unverified",
-            "No GitHub App is set up. The server's log says how to register one.",
-        )
+        return 401, "unverified", NO_APP
     if not credentials.webhook_secret:
         return 401, "unverified", "GITHUB_WEBHOOK_SECRET is not set, so no webhook is accepted."
     if (request.content_length or 0) > BODY_LIMIT:
@@ -55,6 +52,8 @@ async def _receive(request: web.Request, delivery: str) -> tuple[int, str, str]:
         sansio.validate_event(body, signature=signature, secret=credentials.webhook_secret)
     except web.HTTPRequestEntityTooLarge:
         return 413, "too_large", TOO_LARGE
+    except (web.RequestPayloadError, ConnectionResetError):
+        return 400, "malformed", "The body is cut short, or not in its Content-Encoding."
     except ValidationFailure:
         return 401, "unverified", "The signature does not match GITHUB_WEBHOOK_SECRET."
     kind = request.headers.get("X-GitHub-Event")

@@ -41,6 +41,13 @@ def test_a_missing_header_gets_400(bot, opened, header):
     assert post(bot, opened, **{header: None}).status == 400
 
 
+def test_a_request_that_cannot_be_parsed_gets_400_and_is_not_quoted_in_the_log(bot, opened):
+    assert post(bot, opened, Content_Encoding="gzip").status == 400
+    assert bot.get(f"/-/signed-in?code=hunter2&state={'x' * 9000}").status == 400
+    bot.settle()
+    assert "hunter2" not in bot.log_path.read_text()
+
+
 def test_a_body_may_have_25_mb_and_no_more(bot, opened):
     assert post(bot, opened.ljust(BODY_LIMIT)).status == 202
     assert post(bot, b"", Content_Length=str(BODY_LIMIT + 1)).status == 413

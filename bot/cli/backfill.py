@@ -13,7 +13,7 @@ from bot.model.facts import HISTORY_DAYS
 from bot.model.repo import Repo
 from bot.model.words import counted
 from bot.settings import load_settings
-from bot.store.repos import active_repos, note_repo
+from bot.store.repos import active_repos, mark_backfilled, note_repo
 from bot.tasks.backfill import Cursor, backfill_step
 from bot.tasks.services import Services
 
@@ -37,6 +37,8 @@ async def _backfill(names: list[str], days: int) -> None:
         for repo in repos:
             await note_repo(services.db, repo)
             read = await _backfill_repo(services, repo, days)
+            if days >= HISTORY_DAYS:  # Fewer are no substitute for the server's own backfill.
+                await mark_backfilled(services.db, repo.id, services.now())
             typer.echo(f"{repo.full_name}: read {counted(read, 'run')} of {counted(days, 'day')}.")
 
 

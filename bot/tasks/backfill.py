@@ -53,6 +53,8 @@ async def backfill(services: Services, repo: Repo, task: Task) -> None:
     step = await backfill_step(services, repo, cursor)
     if step.next:
         await services.queue.enqueue(backfill_task(repo, **asdict(step.next)), delay=step.pause)
+    else:
+        await mark_backfilled(services.db, repo.id, services.now())
 
 
 async def backfill_step(services: Services, repo: Repo, cursor: Cursor) -> Step:
@@ -74,7 +76,6 @@ async def backfill_step(services: Services, repo: Repo, cursor: Cursor) -> Step:
     if len(listed) >= MOST_RUNS:
         oldest = min(int(listed[-1].created_at.timestamp()), cursor.until - 1)
         return Step(read, 0, Cursor(cursor.since, oldest), 0)
-    await mark_backfilled(services.db, repo.id, services.now())
     return Step(read, 0, None, 0)
 
 

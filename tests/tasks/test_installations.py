@@ -25,6 +25,16 @@ def test_an_added_repository_is_backfilled(bot, github, repo):
     assert jobs_kept(bot, added) == 1
 
 
+def test_a_short_backfill_on_demand_does_not_replace_the_automatic_one(bot, github):
+    with github.webhooks.muted(), github.ago(days=2):
+        repo = github.create_repo()
+        repo.push().run({"test": PASS})
+    assert "read 0 runs" in bot.cli("backfill", repo.full_name, "--days", 1).stdout
+    repo.installation.announce("created")
+    bot.settle()
+    assert jobs_kept(bot, repo) == 1
+
+
 def test_a_renamed_repository_keeps_its_old_links_until_the_name_is_taken(bot, github, repo):
     old = repo.full_name
     with github.webhooks.held(reverse=True):

@@ -18,14 +18,15 @@ from bot.model.report import Report
 from bot.report.comment import render_comment
 from bot.report.dr_ci import dr_ci_json
 from bot.report.terminal import render_terminal
-from bot.settings import SettingsError, load_settings
+from bot.settings import Settings, SettingsError, load_settings
 from bot.store.repos import note_repo
 from bot.tasks.reading import LogReader
 from bot.tasks.rules import current_rules
 from bot.tasks.triage import assess
 
 _REFERENCE = re.compile(
-    r"(?:https?://[^/]+/)?(?P<repo>[\w.-]+/[\w.-]+)(?:#|/pull/)(?P<number>\d{1,9})(?:[/?#].*)?"
+    r"(?:https?://(?P<host>[^/]+)/)?"
+    r"(?P<repo>[\w.-]+/[\w.-]+)(?:#|/pull/)(?P<number>\d{1,9})(?:[/?#].*)?"
 )
 
 
@@ -43,8 +44,12 @@ def pr(
     token = os.environ.get("GITHUB_TOKEN", "").strip()
     if not token:
         raise SettingsError("GITHUB_TOKEN is not set; GitHub serves logs only to a token")
+    settings, host = load_settings(), (named["host"] or "github.com").lower().removeprefix("www.")
+    if host != "github.com" and settings.web_url == "https://github.com":
+        # The token is that host's, and must not be shown to another.
+        raise typer.BadParameter(f"set GITHUB_API_URL to the API of {host}")
     with Console(stderr=True).status("Reading the jobs and their logs"):
-        report = asyncio.run(_report(named["repo"], int(named["number"]), token))
+        report = asyncio.run(_report(settings, named["repo"], int(named["number"]), token))
     if as_json:
         typer.echo(json.dumps(dr_ci_json(report), indent=2))
     elif markdown:
@@ -53,12 +58,11 @@ def pr(
         Console().print(render_terminal(report))
 
 
-async def _report(full_name: str, number: int, token: str) -> Report:
+async def _report(settings: Settings, full_name: str, number: int, token: str) -> Report:
     # A store of its own, so that trying it leaves nothing behind and cannot touch a server's.
     with TemporaryDirectory() as folder:
         private = {"whyred_data_dir": Path(folder), "database_url": None, "whyred_public_url": None}
-        settings = load_settings().model_copy(update=private)
-        async with open_services(settings, token=token) as services:
+        async with open_services(settings.model_copy(update=private), token=token) as services:
             repo = await find_repo(services.github, full_name, as_app=False)
             await note_repo(services.db, repo)
             try:

@@ -43,8 +43,7 @@ async def open_services(
             spool = stack.enter_context(own_spool(settings.whyred_data_dir / "spool"))
         except OSError as error:
             raise SettingsError(f"WHYRED_DATA_DIR cannot be written to: {error}") from None
-        db = await Database.open(settings.database)
-        stack.push_async_callback(db.close)
+        db = await stack.enter_async_context(Database.opened(settings.database))
         session = await stack.enter_async_context(
             aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())
         )

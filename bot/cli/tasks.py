@@ -1,15 +1,15 @@
 """`whyred tasks`: the tasks that failed so often that they were set aside."""
 
 import asyncio
-from dataclasses import replace
 from typing import Annotated
 
 import typer
 
+from bot.report.markdown import printable
 from bot.settings import load_settings
 from bot.store import queue as store
 from bot.store.database import Database
-from bot.store.queue_tables import SET_ASIDE, WAITING
+from bot.store.queue_tables import SET_ASIDE
 from bot.store.repos import get_repo
 from bot.worker.queue import seconds_on
 
@@ -44,7 +44,7 @@ async def _list() -> None:
         for entry in entries:
             task, repo = entry.task, await get_repo(db, entry.task.repo_id)
             what = " ".join(filter(None, (task.name, repo.full_name if repo else "", task.subject)))
-            error = "".join(c if c.isprintable() else " " for c in entry.error or "")
+            error = printable(entry.error or "")
             typer.echo(f"{entry.id}  {entry.due_at:%Y-%m-%d %H:%M} UTC  {what}\n    {error}")
     if not entries:
         typer.echo("No task is set aside.")
@@ -57,6 +57,6 @@ async def _retry(ids: set[str]) -> None:
             raise UnknownTask(f"no task that was set aside has the id {min(unknown)}")
         chosen = [entry for entry in entries if not ids or entry.id in ids]
         for entry in chosen:
-            fresh = replace(entry, ticket=WAITING, due_at=seconds_on(), failures=0, error=None)
-            await store.move(db, entry, replace(fresh, received_at=None))
+            fresh = store.Entry(task=entry.task, due_at=seconds_on(), delivery=entry.delivery)
+            await store.move(db, entry, fresh)
     typer.echo(f"Tasks queued again: {len(chosen)}.")

@@ -26,10 +26,12 @@ SLOW_QUEUE = timedelta(minutes=5)
 RECENT_DELIVERIES = timedelta(days=1)
 
 _IN_SETTINGS = "In the App's settings, under Permissions & events,"
+_SET_SECRET = "Set GITHUB_WEBHOOK_SECRET to the webhook secret in the App's settings."
+_SET_URL = "Make the App's webhook URL this server's address, ending in /webhook."
 _DELIVERY_REMEDIES = {
-    401: "Set GITHUB_WEBHOOK_SECRET to the webhook secret in the App's settings.",
-    404: "Make the App's webhook URL this server's address, ending in /webhook.",
-    405: "Make the App's webhook URL this server's address, ending in /webhook.",
+    401: _SET_SECRET,
+    404: _SET_URL,
+    405: _SET_URL,
     413: "Let the proxy in front of whyred pass bodies of 25 MB.",
 }
 _UNREACHED = "See that `whyred serve` runs with these settings, and that GitHub can reach it."
@@ -79,10 +81,10 @@ async def check_registration(app: registration.Registration) -> Findings:
 async def check_webhook(github: GitHubApp, public_url: str | None) -> Findings:
     if not (github.credentials and github.credentials.webhook_secret):
         message = "there is no secret, so every webhook is refused"
-        yield Finding("problem", "webhook", message, _DELIVERY_REMEDIES[401])
+        yield Finding("problem", "webhook", message, _SET_SECRET)
     url = await status.webhook_url(github)
     if not url:
-        yield Finding("problem", "webhook", "the App has no webhook URL", _DELIVERY_REMEDIES[404])
+        yield Finding("problem", "webhook", "the App has no webhook URL", _SET_URL)
         return
     if not public_url:
         remedy = "Set WHYRED_PUBLIC_URL to this server's address."

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from bot.diagnose.redact import redact
 from bot.flakes.archive import xml_files
 from bot.flakes.identity import key_of, leaf_of
-from bot.flakes.junit_cases import bazel_target, failure_of, name_of
+from bot.flakes.junit_cases import GO_TEST, bazel_target, failure_of, name_of
 from bot.flakes.junit_xml import BadReport, Case, CaseReader, NotJUnit
 from bot.model.artifacts import Results
 from bot.model.failure import Failure
@@ -70,10 +70,10 @@ class _Tally:
         self._unlisted_keys: set[str] = set()
 
     def read(self, reader: CaseReader, chunks: Iterable[bytes], path: str) -> None:
-        # A pass in another file is of another shard or configuration, and redeems no failure.
+        # A pass in another file or suite is of another shard or browser, and redeems no failure.
         execution, target = _BAZEL_ATTEMPT.sub("test.xml", path), bazel_target(path)
         if target is None:
-            reader.read(chunks, lambda case: self._add(execution, name_of(case), case))
+            reader.read(chunks, lambda c: self._add(f"{execution} {c.suite_place}", name_of(c), c))
             return
         # To Bazel, and in its log, the target is the test, whatever cases it has.
         worst: list[Case] = []
@@ -108,12 +108,18 @@ class _Tally:
             if leaf_of(key) in self._watched_leaves:
                 keys.add(key)
 
+    def _failed_in_subtest(self, name: str, case: Case) -> bool:
+        """Go fails a test when one of its subtests fails."""
+        return bool(GO_TEST.match(case.name)) and any(
+            other.startswith(f"{name}/") and (case.retried or not subtest.retried)
+            for (_, other), subtest in self._faulty.items()
+        )
+
     def report(self, digest: str) -> JUnitReport:
         failed: list[Failure] = []
         retried: list[Failure] = []
         for (_, name), case in self._faulty.items():
-            # Go fails a test when one of its subtests fails.
-            if case.fault and not any(other.startswith(f"{name}/") for _, other in self._faulty):
+            if case.fault and not self._failed_in_subtest(name, case):
                 (retried if case.retried else failed).append(failure_of(name, case, case.fault))
         results = Results(
             passed=self._passed,

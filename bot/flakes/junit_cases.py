@@ -15,6 +15,7 @@ from bot.rulebook.book import load_rulebook
 JUNIT_RULE = "junit"
 LINE_LIMIT = 300
 FIRST_LINES, LAST_LINES = 12, 28
+GO_TEST = re.compile(r"(?:Test|Example|Fuzz)\w*(?:/|$)")
 
 _BAZEL_PATH = re.compile(
     r"testlogs/(?P<target>.+?)/(?:(?:shard|run)_\d+_of_\d+\w*/)?"
@@ -25,7 +26,6 @@ _RUNFILES = re.compile(r"(?<![^\s\"(])/[^\s\"]{1,500}?\.runfiles/[^\s/]{1,100}/"
 _BAZEL_SHARD = re.compile(r"_shard_\d+/\d+$")
 _PYTHON_MODULE = re.compile(r"((?:[\w-]+\.)*(?:test_\w+|\w+_test))((?:\.[A-Z]\w*)*)")
 _PYTEST_CLASSES = re.compile(r"(.+?)((?:\.[A-Z]\w*)*)")
-_GO_TEST = re.compile(r"(?:Test|Example|Fuzz)\w*(?:/|$)")
 _SAYS_NOTHING = re.compile(
     r"(?i)(?:failed|failure|error|test failed|collection failure|timed out"
     r"|exited with error code \d+)?\.?"
@@ -138,7 +138,7 @@ def _reproduce(test: str, case: Case) -> str | None:
         return shlex.join(["bazel", "test", test])
     if defining_file(test):
         return shlex.join(["pytest", test])
-    if case.suite == case.classname and "/" in case.suite and _GO_TEST.match(case.name):
+    if case.suite == case.classname and "/" in case.suite and GO_TEST.match(case.name):
         package, _, name = plain_name(test).rpartition(".")
         return shlex.join(["go", "test", package, "-run", f"^{name}$"])
     return None

@@ -66,6 +66,8 @@ class Fault:
 @dataclass(slots=True)
 class Case:
     suite: str
+    suite_place: int
+    """Tells apart the suites of one file, whose names may be equal."""
     classname: str
     name: str
     file: str
@@ -124,6 +126,7 @@ class _Document:
         self._emit = emit
         self._depth = 0
         self._suite = ""
+        self._suite_place = 0
         self._case: Case | None = None
         self._case_depth = 0
         self._sink: Ends | None = None
@@ -149,6 +152,7 @@ class _Document:
             self._case_depth = self._depth
             self._case = Case(
                 self._suite,
+                self._suite_place,
                 attributes.get("classname", "").strip(),
                 attributes.get("name", "").strip(),
                 attributes.get("file", ""),
@@ -158,6 +162,7 @@ class _Document:
             )
         elif tag == "testsuite":
             self._suite, self._suite_output = attributes.get("name", "").strip(), Ends()
+            self._suite_place += 1
         elif tag in _OUTPUT:
             self._collect(self._suite_output)
 

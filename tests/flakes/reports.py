@@ -8,6 +8,7 @@ from xml.sax.saxutils import escape, quoteattr
 from bot.flakes.junit import read_junit
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "junit"
+TOOLS = ("pytest", "surefire", "gradle", "jest", "gotestsum", "bazel")
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):

@@ -15,10 +15,8 @@ from bot.flakes.ledger import Identity, identify
 from bot.model.failure import Failure
 from bot.model.jobs import LogState, Reading
 from bot.rulebook.book import load_rulebook
-from tests.flakes.reports import FIXTURES, read, real
+from tests.flakes.reports import FIXTURES, TOOLS, read, real
 from tests.report.builders import job
-
-TOOLS = ("pytest", "surefire", "gradle", "jest", "gotestsum", "bazel")
 
 
 def job_of(tool):

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 from bot.flakes import archive, junit, junit_xml
 from bot.flakes.junit_xml import BadReport, NotJUnit
-from tests.flakes.reports import FIXTURES, pytest_xml, read, real, zipped
+from tests.flakes.reports import FIXTURES, TOOLS, pytest_xml, read, real, zipped
 
-TOOLS = ("pytest", "surefire", "gradle", "jest", "gotestsum", "bazel")
 FAILING = pytest_xml(test_total="KeyError: 'é'")
 PASSING = pytest_xml(test_total=None)
 SECRET = "ghp_" + "a1B2" * 9
@@ -112,6 +111,33 @@ def test_a_pass_in_another_file_is_no_retry():
     shard = "bazel-testlogs/cart/test_all/shard_{}_of_2/test.xml".format
     results = read(zipped({shard(1): FAILING, shard(2): PASSING})).results
     assert [failure.test for failure in results.failures] == ["//cart:test_all"]
+
+
+def test_bazels_attempts_are_retries_even_if_the_artifact_dropped_the_top_folder():
+    files = {"cart/all/test.xml": PASSING, "cart/all/test_attempts/attempt_1.xml": FAILING}
+    assert read(zipped(files)).results.flaky == 1
+
+
+def test_a_pass_in_another_suite_is_no_retry():
+    """Playwright writes a suite for each browser, and jest one for each file."""
+    results = read(f"<testsuites>{suite('<failure/>')}{suite('')}</testsuites>").results
+    assert (results.failed, results.flaky, results.passed) == (1, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("cases", "failed"),
+    [
+        ("GET /users:x, GET /users/me:x", ["GET /users", "GET /users/me"]),
+        ("TestA/b:x, TestA:x", ["TestA/b"]),
+        ("TestA/b:x, TestA:x, TestA/b:., TestA:x", ["TestA"]),
+    ],
+)
+def test_only_a_go_subtest_that_failed_as_badly_stands_for_its_parent(cases, failed):
+    xml = "".join(
+        f"<testcase name='{case[:-2]}'>{'<failure/>' * (case[-1] == 'x')}</testcase>"
+        for case in cases.split(", ")
+    )
+    assert list(told(read(f"<testsuite>{xml}</testsuite>").results.failures)) == failed
 
 
 def test_a_failure_without_a_name_is_its_suites():

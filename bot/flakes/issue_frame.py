@@ -10,7 +10,8 @@ BODY_LIMIT = 65_000
 """In bytes."""
 END = "<!-- /whyred-tracker -->"
 
-_SECTION = re.compile(rf"<!-- whyred-tracker (\w+) -->\n(.*?)\n{END}", re.DOTALL)
+_START = re.compile(r"<!-- whyred-tracker (\w+) -->\n")
+_SECTION = re.compile(rf"{_START.pattern}(.*?)\n{END}", re.DOTALL)
 _SIGNATURE = re.compile(r"DataCaseName-(.{0,1000})-END")
 # Names in which GitHub sees no link, emoji or emphasis.
 _INERT = re.compile(
@@ -33,7 +34,10 @@ def signature(name: str) -> str:
 
 def signed_key(body: str) -> str | None:
     """The key of the test that an issue is about. A traceback cannot forge it."""
-    names = _SIGNATURE.findall(_SECTION.sub("", _normal(body), count=1))
+    body = _normal(body)
+    if found := _section_in(body):
+        body = body[: found.start()] + body[found.end() :]
+    names = _SIGNATURE.findall(body)
     return key_of(names[-1].replace(markdown.BREAK, "")) if names else None
 
 
@@ -45,7 +49,7 @@ def with_section(body: str, section: str, last_written: str = "") -> str:
     """The body with a new section of the bot's. What people wrote stays, even inside the old."""
     body = _normal(body)
     framed = f"<!-- whyred-tracker {_digest(section)} -->\n{section}\n{END}"
-    found = _SECTION.search(body)
+    found = _section_in(body)
     if not found:
         return f"{framed}\n\n{body}"
     added = ""
@@ -54,6 +58,12 @@ def with_section(body: str, section: str, last_written: str = "") -> str:
         theirs = [line for line in found[2].split("\n") if line.strip() not in ours]
         added = "\n\n" + "\n".join(theirs) if theirs else ""
     return body[: found.start()] + framed + added + body[found.end() :]
+
+
+def _section_in(body: str) -> re.Match[str] | None:
+    # A search would read to the end from each of a stranger's thousands of starts.
+    start = _START.search(body)
+    return _SECTION.match(body, start.start()) if start else None
 
 
 def _normal(body: str) -> str:

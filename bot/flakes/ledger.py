@@ -25,6 +25,10 @@ class Identity:
     log_key: str | None = None
     junit_key: str | None = None
 
+    @property
+    def leaf(self) -> str:
+        return leaf_of(self.log_key or self.junit_key or "")
+
 
 @dataclass(slots=True, kw_only=True, eq=False)
 class Record(Identity):
@@ -71,7 +75,7 @@ class Ledger:
         self._room = WATCHED_LIMIT - watched
         self._by_leaf: dict[str, list[Record]] = defaultdict(list)
         for record in records:
-            self._by_leaf[leaf_of(record.log_key or record.junit_key or "")].append(record)
+            self._by_leaf[record.leaf].append(record)
 
     def enter(self, trial: Trial) -> None:
         struck: dict[Record, list[Strike]] = defaultdict(list)

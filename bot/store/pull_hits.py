@@ -24,14 +24,12 @@ async def tests_named(db: Database, repo_id: int, names: Collection[str]) -> dic
     if not keys:
         return {}
     named = tests.c.leaf.in_({leaf_of(key) for key in keys.values()})
-    query = select_tests(repo_id, named).add_columns(
-        tests.c.leaf, tests.c.log_key, tests.c.junit_key
-    )
+    query = select_tests(repo_id, named).add_columns(tests.c.log_key, tests.c.junit_key)
     by_leaf: dict[str, dict[Identity, TrackedTest]] = defaultdict(dict)
     async with db.read() as conn:
         for row in await conn.execute(query):
             identity = Identity(log_key=row.log_key, junit_key=row.junit_key)
-            by_leaf[row.leaf][identity] = tracked_from(row)
+            by_leaf[identity.leaf][identity] = tracked_from(row)
     found = {}
     for name, key in keys.items():
         namesakes = by_leaf[leaf_of(key)]

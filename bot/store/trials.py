@@ -204,8 +204,7 @@ async def _save(
     added = [
         values
         | {"repo_id": repo_id, "name": record.name, "pulls_hit": 0}
-        | {"leaf": leaf_of(record.log_key or record.junit_key or "")}
-        | {"seconds_lost": record.seconds_added}
+        | {"leaf": record.leaf, "seconds_lost": record.seconds_added}
         for record, values in changed.items()
         if record.id is None
     ]

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 
 from bot.flakes.causes import is_telling
 from bot.model.digest import digest
@@ -14,6 +13,8 @@ MANY = 5
 PROGRESS_STEPS = 10
 CAUSES_KEPT = 1000
 ERRORS_SHOWN = 10
+ENDED = (TicketState.CLOSED, TicketState.DELETED)
+"""Until one of its tests fails again."""
 
 Placement = tuple[list[TrackedTest], Ticket | None]
 
@@ -25,12 +26,11 @@ def placements(
     homeless, kin = list(unfiled), []
     tickets: dict[int, Ticket] = {}
     for ticket, members in filed:
+        takes_more = ticket.state not in ENDED or has_recurred(ticket, members)
         for test in (test for test in members if test.standing.state.ailing):
             if _has_strayed(ticket, test):
                 homeless.append(test)
-            elif ticket.state in (TicketState.OPEN, TicketState.DECLINED) or has_recurred(
-                ticket, members
-            ):
+            elif takes_more:
                 tickets[test.id] = ticket
                 kin.append(test)
     for group in _by_cause([*homeless, *kin]):
@@ -83,12 +83,17 @@ def ticket_for(ticket: Ticket, issue: Issue) -> Ticket:
 
 def told(ticket: Ticket, members: Sequence[TrackedTest]) -> Ticket:
     """The ticket, once its issue says what is known of these tests."""
-    return replace(
-        joined(ticket, members),
-        stamp=stamp(members),
-        seen_until=last_failure(members),
-        may_close=not is_over(members),
-    )
+    return replace(_up_to_date(joined(ticket, members), members), stamp=stamp(members))
+
+
+def overruled(ticket: Ticket, state: TicketState, members: Sequence[TrackedTest]) -> Ticket:
+    """The ticket, once someone has closed or reopened its issue. They knew the results so far."""
+    return replace(_up_to_date(ticket, members), state=state, stamp="")
+
+
+def _up_to_date(ticket: Ticket, members: Sequence[TrackedTest]) -> Ticket:
+    latest = max(filter(None, (test.standing.failed_at for test in members)), default=None)
+    return replace(ticket, seen_until=latest, may_close=not is_over(members))
 
 
 def joined(ticket: Ticket, tests: Sequence[TrackedTest]) -> Ticket:
@@ -109,13 +114,13 @@ def one_of_each_error(lead: TrackedTest, members: Sequence[TrackedTest]) -> list
     return list(firsts.values())[:ERRORS_SHOWN]
 
 
-def last_failure(members: Sequence[TrackedTest]) -> datetime | None:
-    return max(filter(None, (test.standing.failed_at for test in members)), default=None)
-
-
 def has_recurred(ticket: Ticket, members: Sequence[TrackedTest]) -> bool:
-    latest = last_failure([test for test in members if test.standing.state.ailing])
-    return latest is not None and (ticket.seen_until is None or latest > ticket.seen_until)
+    # A pass on a re-run moves `failed_at` too, and a failure on an older commit `last_seen`.
+    return any(
+        ticket.seen_until is None or min(failed_at, test.last_seen) > ticket.seen_until
+        for test in members
+        if test.standing.state.ailing and (failed_at := test.standing.failed_at)
+    )
 
 
 def is_over(members: Sequence[TrackedTest]) -> bool:

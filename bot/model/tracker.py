@@ -182,6 +182,8 @@ class Ticket:
     """When the bot last opened or reopened it."""
     filed_after: int = 0
     """While filing: no issue up to this number is the one."""
+    missed_at: datetime | None = None
+    """While filing: when the issue was first looked for in vain."""
     seen_until: datetime | None = None
     """Only a failure later than this reopens it."""
     stamp: str = ""

@@ -86,10 +86,11 @@ async def save_ticket(
 
 
 async def drop_ticket(db: Database, repo_id: int, ticket: Ticket) -> None:
+    """Leave its tests without an issue. If one was opened, the row stays, for the daily cap."""
     async with db.write() as conn:
         await lock_tests(db, conn, repo_id)
         await conn.execute(update(tests).filter_by(issue_id=ticket.id).values(issue_id=None))
-        await conn.execute(delete(tickets).where(tickets.c.id == ticket.id))
+        await conn.execute(delete(tickets).filter_by(id=ticket.id, number=None))
 
 
 async def _find(db: Database, repo_id: int, condition: ColumnElement[bool]) -> list[Ticket]:

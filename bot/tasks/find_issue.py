@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bot.flakes.filing import ticket_for
 from bot.flakes.issue_frame import is_signed_for, signature, signed_key
 from bot.github.errors import Unavailable
 from bot.github.tracker_api import get_issue, issues_by, labelled_issues, newest_issues
 from bot.model.repo import Issue, Repo
-from bot.model.tracker import Ticket
+from bot.model.tracker import Ticket, TicketState
 from bot.store.tickets import highest_number
 from bot.tasks.remembered import is_writer
 from bot.tasks.services import Services
@@ -16,6 +17,8 @@ from bot.verdict.switches import has_label
 # Discussions and deleted issues leave gaps in the numbering.
 GAP_THAT_ENDS = 5
 MOST_PROBES = 100
+
+_WRONGLY_EMPTY = "GitHub listed no issues, although there are some"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +33,7 @@ async def survey(services: Services, repo: Repo, label: str) -> Survey:
     labelled, newest = await labelled_issues(api, label), await newest_issues(api)
     highest = await highest_number(services.db, repo.id)
     if not labelled and not newest and await get_issue(api, highest or 1):
-        raise Unavailable(0, "GitHub listed no issues, although there are some")
+        raise Unavailable(0, _WRONGLY_EMPTY)
     if not labelled:
         labelled = await labelled_issues(api, label)  # The whole answer rests on it, so ask twice.
     issues = {
@@ -46,12 +49,14 @@ async def survey(services: Services, repo: Repo, label: str) -> Survey:
 
 async def adoptable(
     services: Services, repo: Repo, found: Survey, names: Sequence[str]
-) -> tuple[str, Issue] | None:
+) -> Ticket | None:
     """Not a stranger's issue: a template can label it, and closing it would silence the test."""
     for name in names:
         for issue in found.signed.get(signed_key(signature(name)), ()):
-            if issue.author.endswith("[bot]") or await is_writer(services, repo, issue.author):
-                return name, issue
+            author = issue.author
+            trusted = author.endswith("[bot]") or await is_writer(services, repo, author)
+            if trusted and await get_issue(services.api(repo), issue.number):  # Not deleted.
+                return ticket_for(Ticket(state=TicketState.OPEN, subject=name), issue)
     return None
 
 
@@ -79,5 +84,5 @@ async def lost_issue(services: Services, repo: Repo, ticket: Ticket) -> Issue | 
         if gap == GAP_THAT_ENDS:
             return None
     if not listed and not await newest_issues(api):
-        raise Unavailable(0, "GitHub listed no issues, although there are some")
+        raise Unavailable(0, _WRONGLY_EMPTY)
     return None

@@ -1,42 +1,42 @@
 """Bringing a repository's flaky-test issues up to date: file, edit, close and reopen."""
 
-import asyncio
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 from bot.flakes import codeowners, filing, issue_frame
 from bot.flakes.issue_text import Subject, rewritten
-from bot.github.errors import NotFound, Refused
+from bot.github.errors import NotFound, RateLimited, Refused
 from bot.github.repo_api import FileTooLarge
 from bot.github.tracker_api import create_issue, edit_issue, get_issue, was_unlabelled
 from bot.model.queue import Task
 from bot.model.repo import Issue, Repo
 from bot.model.tracker import Ticket, TicketState, TrackedTest
-from bot.rulebook.book import load_rulebook
 from bot.rulebook.tracker_settings import TrackerSettings
-from bot.store import memos, tickets
+from bot.store import tickets
 from bot.store.dossiers import dossier
-from bot.store.rule_files import rules_in_force
 from bot.tasks.find_issue import Survey, adoptable, lost_issue, survey
+from bot.tasks.issue_quota import Quota
 from bot.tasks.names import track_issues_task
 from bot.tasks.remembered import remembered
+from bot.tasks.rollup import stored_rulebook
 from bot.tasks.services import Services
 from bot.tasks.watches import UNFILED, refresh_pulls
 from bot.verdict.switches import has_label
 
 log = logging.getLogger(__name__)
 
-EDITS_IN_A_BURST = 100
-_EDIT_DEBT = "tracker:edits"
+FILING_PATIENCE = timedelta(minutes=2)
+"""How long GitHub may go on with a request that it did not answer."""
 
 
 async def track_issues(services: Services, repo: Repo, task: Task) -> None:
     if "linked" in task.args:
         await refresh_pulls(services, repo, [UNFILED])
         return
-    settings = load_rulebook(await rules_in_force(services.db, repo.id)).settings.tracker
+    settings = (await stored_rulebook(services, repo)).settings.tracker
     if settings.enabled:
         clerk = _Clerk(services, repo, settings)
         if "changed" in task.args:
@@ -50,17 +50,17 @@ class _Clerk:
     def __init__(self, services: Services, repo: Repo, settings: TrackerSettings) -> None:
         self._services, self._repo, self._settings = services, repo, settings
         self._db, self._api = services.db, services.api(repo)
+        self._quota = Quota(services, repo, settings.daily_cap)
 
     async def notice(self, number: int) -> None:
-        """Someone changed the issue. If they closed it, they knew of the failures so far."""
+        """Someone changed the issue."""
         ticket = await tickets.ticket_numbered(self._db, self._repo.id, number)
         if not ticket:
             return
         state = filing.state_of(ticket, await get_issue(self._api, number))
         if state is not ticket.state:
             members = await tickets.members_of(self._db, self._repo.id, ticket)
-            seen_until = filing.last_failure(members)
-            await self._save(replace(ticket, state=state, seen_until=seen_until, stamp=""))
+            await self._save(filing.overruled(ticket, state, members))
 
     async def work(self) -> None:
         docket = await tickets.docket(self._db, self._repo.id)
@@ -77,9 +77,16 @@ class _Clerk:
                 await self._update(ticket, members)
 
     async def _resolve(self, ticket: Ticket) -> None:
+        """Find what came of an unanswered filing. Until that is known, nothing else is opened."""
+        now = self._services.now()
         if issue := await lost_issue(self._services, self._repo, ticket):
             await self._link_comments()
             await self._save(filing.ticket_for(ticket, issue))
+            return
+        if not ticket.missed_at:
+            await self._save(replace(ticket, missed_at=now))
+        if (wait := ((ticket.missed_at or now) + FILING_PATIENCE - now).total_seconds()) > 0:
+            await self._quota.stop_opening(wait)
         else:
             await tickets.drop_ticket(self._db, self._repo.id, ticket)
 
@@ -88,27 +95,22 @@ class _Clerk:
         for group, ticket in placements:
             if ticket:
                 await self._join(ticket, group)
-            elif await self._may_open():
+            elif await self._quota.may_open():
                 label, names = self._settings.labels[0], [test.name for test in group]
                 try:
                     found = found or await survey(self._services, self._repo, label)
                     if adopted := await adoptable(self._services, self._repo, found, names):
-                        await self._adopt(*adopted, group)
+                        await self._join(adopted, group)
                     else:
                         found = replace(found, highest=await self._file(group, found.highest))
                 except (NotFound, Refused) as error:
                     log.warning("No issue can be filed; are issues on, and writable? %s", error)
                     return
 
-    async def _adopt(self, name: str, issue: Issue, group: Sequence[TrackedTest]) -> None:
-        await self._join(
-            filing.ticket_for(Ticket(state=TicketState.OPEN, subject=name), issue), group
-        )
-
     async def _join(self, ticket: Ticket, group: Sequence[TrackedTest]) -> None:
-        assert ticket.number
-        stored = await tickets.ticket_numbered(self._db, self._repo.id, ticket.number)
-        await self._save(stored or ticket, group)
+        if ticket.number:  # Else it is being filed, and a later pass comes back to the group.
+            stored = await tickets.ticket_numbered(self._db, self._repo.id, ticket.number)
+            await self._save(stored or ticket, group)
 
     async def _file(self, group: Sequence[TrackedTest], highest: int) -> int:
         name, settings = group[0].name, self._settings
@@ -122,45 +124,43 @@ class _Clerk:
         labels = [*settings.labels, *([settings.release_blocker_label] if blocks else [])]
         try:
             issue = await create_issue(self._api, title, body, labels)
-        except (NotFound, Refused):
+        except (NotFound, RateLimited, Refused):
             await tickets.drop_ticket(self._db, self._repo.id, ticket)
             raise
         await self._save(filing.told(filing.ticket_for(ticket, issue), group))
         return issue.number
 
     async def _is_due(self, ticket: Ticket, members: Sequence[TrackedTest]) -> bool:
-        if ticket.state in (TicketState.CLOSED, TicketState.DELETED):
-            return filing.has_recurred(ticket, members) and await self._may_open()
+        if ticket.state in filing.ENDED:
+            return await self._may_revive(ticket, members)
         if ticket.state is not TicketState.OPEN or ticket.stamp == filing.stamp(members):
             return False
         urgent = filing.is_over(members) or filing.blocks_release(ticket, members)
-        return urgent or await self._may_edit()
+        return urgent or await self._quota.take_edit()
+
+    async def _may_revive(self, ticket: Ticket, members: Sequence[TrackedTest]) -> bool:
+        has_recurred = ticket.state in filing.ENDED and filing.has_recurred(ticket, members)
+        return has_recurred and await self._quota.may_open()
 
     async def _update(self, ticket: Ticket, members: Sequence[TrackedTest]) -> None:
         assert ticket.number
         issue = await get_issue(self._api, ticket.number)
+        # It may have been closed or deleted without the bot's hearing of it.
         ticket = replace(ticket, state=filing.state_of(ticket, issue))
-        recurred = filing.has_recurred(ticket, members)
-        if ticket.state is TicketState.DELETED and recurred:
-            await tickets.drop_ticket(self._db, self._repo.id, ticket)
-            await self._again(0)
-            return
-        if not issue or not (
-            ticket.state is TicketState.OPEN or (ticket.state is TicketState.CLOSED and recurred)
-        ):
+        if ticket.state is not TicketState.OPEN and not await self._may_revive(ticket, members):
             await self._save(ticket)
-            return
+        elif issue:
+            await self._edit(ticket, members, issue)
+        else:
+            await self._services.queue.enqueue(track_issues_task(self._repo))
+            await tickets.drop_ticket(self._db, self._repo.id, await self._save(ticket))
+
+    async def _edit(self, ticket: Ticket, members: Sequence[TrackedTest], issue: Issue) -> None:
         body, section = await self._body(issue.body, ticket, members)
         new = replace(issue, body=body, open=not (ticket.may_close and filing.is_over(members)))
         if filing.blocks_release(ticket, members):
-            ticket, label = (
-                replace(ticket, blocker_added=True),
-                self._settings.release_blocker_label,
-            )
-            if not has_label(issue, label.lower()) and not await was_unlabelled(
-                self._api, issue, label
-            ):
-                new = replace(new, labels=(*issue.labels, label))
+            ticket = replace(ticket, blocker_added=True)
+            new = replace(new, labels=await self._with_blocker_label(issue))
         try:
             await edit_issue(self._api, issue, new)
         except (NotFound, Refused) as error:
@@ -170,6 +170,12 @@ class _Clerk:
             ticket = replace(ticket, opened_at=self._services.now())
         state = TicketState.OPEN if new.open else TicketState.CLOSED
         await self._save(filing.told(replace(ticket, state=state, written=section), members))
+
+    async def _with_blocker_label(self, issue: Issue) -> tuple[str, ...]:
+        label = self._settings.release_blocker_label
+        if has_label(issue, label.lower()) or await was_unlabelled(self._api, issue, label):
+            return issue.labels
+        return (*issue.labels, label)
 
     async def _body(
         self, body: str, ticket: Ticket, members: Sequence[TrackedTest]
@@ -205,30 +211,8 @@ class _Clerk:
             return ()
         lifetime = self._services.timing.rules_lifetime
         text = await remembered(self._services, self._repo, "codeowners", fetch, lifetime)
-        return await asyncio.to_thread(codeowners.owners_of, text, path)
-
-    async def _may_open(self) -> bool:
-        now, cap = self._services.now(), self._settings.daily_cap
-        if await tickets.opened_since(self._db, self._repo.id, now - timedelta(days=1)) < cap:
-            return True
-        if cap:
-            await self._again(self._services.timing.issue_cap_wait)
-        return False
-
-    async def _may_edit(self) -> bool:
-        """A leaky bucket, so that a busy trunk's issues cannot use up the rate limit."""
-        now, spacing = self._services.now(), self._services.timing.issue_edit_spacing
-        paid_until = await memos.recall(self._db, self._repo.id, _EDIT_DEBT) or 0
-        debt = max(0.0, paid_until - now.timestamp())
-        if debt > EDITS_IN_A_BURST * spacing:
-            await self._again(EDITS_IN_A_BURST * spacing / 4)
-            return False
-        paid_until = now.timestamp() + debt + spacing
-        await memos.remember(self._db, self._repo.id, _EDIT_DEBT, paid_until, now)
-        return True
-
-    async def _again(self, delay: float) -> None:
-        await self._services.queue.enqueue(track_issues_task(self._repo), delay=delay)
+        find = partial(codeowners.owners_of, text, path)
+        return await self._services.scanner.match(self._repo.id, find)
 
     async def _link_comments(self) -> None:
         """Queued before the change, so that a crash cannot lose it. It runs after this pass."""

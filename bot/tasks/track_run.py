@@ -1,9 +1,9 @@
 """Counting a finished run, or an upload, into the histories of trunk's tests."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 
 from bot.flakes.attribution import maker, makers
 from bot.flakes.junit import JUnitReport
@@ -13,14 +13,14 @@ from bot.model.jobs import Job, Origin
 from bot.model.queue import Task
 from bot.model.repo import Repo
 from bot.model.tracker import Sighting
-from bot.rulebook.book import Rulebook, load_rulebook
+from bot.rulebook.book import Rulebook
 from bot.store.jobs import jobs_of_runs
-from bot.store.rule_files import rules_in_force
 from bot.store.trials import record_trials, uncounted_jobs, watched_leaves
 from bot.tasks.artifacts import read_artifact, reports_of
 from bot.tasks.grade import grade_by_trunk
 from bot.tasks.names import track_issues_task
 from bot.tasks.passing_logs import with_retries
+from bot.tasks.rollup import stored_rulebook
 from bot.tasks.services import Services
 from bot.tasks.switches import switch_issues
 from bot.tasks.thrift import has_calls_to_spare
@@ -30,7 +30,7 @@ ARTIFACTS_PER_RUN = 30
 
 
 async def track_run(services: Services, repo: Repo, task: Task) -> None:
-    book = load_rulebook(await rules_in_force(services.db, repo.id))
+    book = await stored_rulebook(services, repo)
     jobs = [
         job
         for job in await jobs_of_runs(services.db, repo.id, [int(task.subject)])
@@ -57,7 +57,7 @@ async def track_run(services: Services, repo: Repo, task: Task) -> None:
         release=release,
         is_outage=await _outage_test(services, repo, book, failures),
     )
-    await _record(services, repo, book, await asyncio.to_thread(list, trials))
+    await _record(services, repo, book, await services.scanner.match(repo.id, lambda: list(trials)))
     await grade_by_trunk(services, repo, jobs)
 
 
@@ -67,9 +67,8 @@ async def track_upload(
     """False if it had been counted before."""
     failures = [*report.results.failures, *report.results.retried]
     is_outage = await _outage_test(services, repo, book, failures)
-    release = _release(repo, branch)
-    trial = await asyncio.to_thread(trial_of_upload, report, release, seen, is_outage)
-    return await _record(services, repo, book, [trial])
+    make = partial(trial_of_upload, report, _release(repo, branch), seen, is_outage)
+    return await _record(services, repo, book, [await services.scanner.match(repo.id, make)])
 
 
 async def _record(services: Services, repo: Repo, book: Rulebook, trials: Sequence[Trial]) -> bool:

@@ -107,7 +107,9 @@ async def _read_body(request: web.Request, repo: Repo) -> JUnitReport:
                 raise web.HTTPRequestEntityTooLarge(REPORT_LIMIT, size)
         file.seek(0)
         watched = await watched_leaves(services.db, repo.id)
-        return await asyncio.to_thread(read_junit, cast(BinaryIO, file), watched)
+        # One at a time, so that a repository's shards cannot take every thread.
+        async with services.scanner.lane(("upload", repo.id)):
+            return await asyncio.to_thread(read_junit, cast(BinaryIO, file), watched)
 
 
 def _bearer(request: web.Request) -> str:

@@ -26,7 +26,7 @@ def tracked(number, name=None, platform="CI / test", **standing):
         standing=Standing(**usual | standing),
         platforms=(Platform(platform),),
         first_seen=AT,
-        last_seen=AT,
+        last_seen=standing.get("failed_at", AT),
     )
 
 

@@ -1,10 +1,11 @@
 """Which tests share an issue."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
-from bot.flakes.filing import MANY, placements, stamp, told
+from bot.flakes.filing import MANY, has_recurred, placements, stamp, told
 from bot.model.tracker import Health, Ticket, TicketState
 from tests.flakes.builders import AT, tracked
 
@@ -48,6 +49,15 @@ def test_a_guest_of_a_closed_issue_leaves_it_only_for_a_new_error():
     assert not list(placements([], [(closed, [tracked(0, **later), tracked(1, **later)])]))
     host, guest = (tracked(number, cause=f"new{number}", **later) for number in range(2))
     assert list(placements([], [(closed, [host, guest])])) == [([guest], None)]
+
+
+def test_only_a_new_failure_on_the_newest_failing_commit_is_a_recurrence():
+    closed, later = ticket(TicketState.CLOSED, [tracked(0)]), AT + timedelta(days=1)
+    failed_again = tracked(0, failed_at=later)
+    assert has_recurred(closed, [failed_again])
+    rerun_passed = replace(failed_again, last_seen=AT)
+    older_commit_failed = replace(tracked(0), last_seen=later)
+    assert not has_recurred(closed, [rerun_passed, older_commit_failed])
 
 
 def test_not_every_pass_is_worth_an_edit():

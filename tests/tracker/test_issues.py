@@ -150,7 +150,11 @@ def test_a_crash_while_filing_then_the_daily_cap_then_retirement(start_bot, gith
     trunk(bot, repo, "x", three_errors)
     assert ["failed 3 of 3 runs" in issue.body for issue in repo.issues] == [True, True]
 
+    github.faults.fail(FILING)
     bot.advance(hours=25)
+    bot.settle()
+    assert len(repo.issues) == 2
+    bot.advance(minutes=2)
     bot.settle()
     assert len({issue.title for issue in repo.issues}) == len(repo.issues) == 3
 
@@ -179,6 +183,16 @@ def test_a_persons_closing_holds_until_the_next_failure_and_their_reopening_hold
     assert issue.state == "open"
 
 
+def test_a_person_can_reopen_what_a_person_closed_after_the_test_is_fixed(bot):
+    repo = tracked_repo(bot, confidence=0.5)
+    trunk(bot, repo, "xx")
+    only_issue(repo).close()
+    trunk(bot, repo, "..")
+    only_issue(repo).reopen()
+    bot.settle()
+    assert only_issue(repo).state == "open"
+
+
 def test_issues_being_off_is_no_error_and_a_deleted_one_is_filed_again_on_a_new_failure(bot):
     repo = tracked_repo(bot)
     repo.has_issues = False
@@ -186,10 +200,14 @@ def test_issues_being_off_is_no_error_and_a_deleted_one_is_filed_again_on_a_new_
     repo.has_issues = True
     trunk(bot, repo, "x")
     assert "failed 3 of 3 runs" in only_issue(repo).body
-    only_issue(repo).delete()
+    (deleted := only_issue(repo)).delete()
     bot.settle()
     assert not repo.issues
+    listing = r"GET .*/issues\?.*labels=flaky"  # It lags, and still shows the issue.
+    bot.github.faults.before(listing, lambda: setattr(deleted, "deleted", False), times=3)
+    lag = bot.github.faults.after(listing, lambda: setattr(deleted, "deleted", True), times=3)
     trunk(bot, repo, "x")
+    assert lag.struck == 1
     assert only_issue(repo).number == 2
 
 
@@ -230,12 +248,25 @@ def test_an_empty_listing_does_not_hide_an_issue_to_adopt(bot):
     assert "Broken" in only_issue(repo).body
 
 
-@pytest.mark.parametrize("fault", ["lose_answer", "fail"])
-def test_an_unanswered_filing_and_empty_listings_make_one_issue(bot, fault):
-    repo = tracked_repo(bot)
-    bot.github.faults.empty(times=None)
-    struck = getattr(bot.github.faults, fault)(FILING)
+@pytest.mark.parametrize("late", [False, True])
+def test_an_unanswered_filing_and_empty_listings_make_one_issue(bot, late):
+    repo, faults = tracked_repo(bot), bot.github.faults
+    faults.empty(times=None)
+    struck = faults.fail(FILING, 504) if late else faults.lose_answer(FILING)
     trunk(bot, repo, "xx")
+    if late:  # GitHub completes the request only after the bot has looked.
+        repo.open_issue("Late", f"DataCaseName-{TOTAL}-END", author=bot.github.app.login)
     trunk(bot, repo, "x")
     assert struck.struck == 1
     assert "failed 3 of 3 runs" in only_issue(repo).body
+
+
+@pytest.mark.parametrize("act", ["close", "delete"])
+def test_the_daily_cap_holds_whatever_became_of_an_issue(bot, act):
+    repo = tracked_repo(bot, daily_cap=1)
+    trunk(bot, repo, "xx")
+    with bot.github.webhooks.held() as events:
+        getattr(only_issue(repo), act)()
+        events.clear()
+    trunk(bot, repo, "x")
+    assert not [issue for issue in repo.issues if issue.state == "open"]

@@ -11,10 +11,9 @@ from typing import Annotated, BinaryIO
 import typer
 
 from bot.cli.explain_text import Explanation, as_text
-from bot.cli.log_files import UNREADABLE, opened_log
+from bot.cli.log_files import UNREADABLE, cannot_read, opened_log, rule_file
 from bot.cli.progress import progress
 from bot.diagnose.scan import diagnose
-from bot.model.rule_files import RuleFile
 from bot.rulebook.book import Rulebook, load_rulebook
 
 
@@ -34,7 +33,7 @@ def explain(
     if [*logs, baseline].count("-") > 1:
         raise typer.BadParameter("standard input can be read only once")
     with _or_exit(str(config)):
-        files = (RuleFile(str(config), config.read_bytes()),) if config else ()
+        files = (rule_file(config),) if config else ()
     rulebook, all_read = load_rulebook(files), True
     with ExitStack() as stack:
         with _or_exit(str(baseline)):
@@ -44,7 +43,7 @@ def explain(
                 with progress(f"Reading {path} ({number} of {len(logs)})"), opened_log(path) as log:
                     explanation = _explain(path, log, rulebook, passing)
             except UNREADABLE as error:
-                _complain(path, error)
+                typer.echo(cannot_read(path, error), err=True)
                 all_read = False
             else:
                 typer.echo(_as_json(explanation) if as_json else as_text(explanation))
@@ -52,16 +51,12 @@ def explain(
         raise typer.Exit(1)
 
 
-def _complain(path: str, error: Exception) -> None:
-    typer.echo(f"whyred: cannot read {path}: {getattr(error, 'strerror', None) or error}", err=True)
-
-
 @contextmanager
 def _or_exit(path: str) -> Iterator[None]:
     try:
         yield
     except UNREADABLE as error:
-        _complain(path, error)
+        typer.echo(cannot_read(path, error), err=True)
         raise typer.Exit(1) from None
 
 

@@ -1,4 +1,4 @@
-"""Opens a log that is named on the command line, however it was saved."""
+"""Opens the logs and rules files that are named on the command line, however they were saved."""
 
 import codecs
 import gzip
@@ -11,11 +11,24 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from bot.model.rule_files import RuleFile
+from bot.rulebook.document import SIZE_LIMIT
+
 UNREADABLE = (OSError, EOFError, zlib.error)
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZIP_MAGIC = b"PK\x03\x04"
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+def cannot_read(path: str, error: Exception) -> str:
+    return f"whyred: cannot read {path}: {getattr(error, 'strerror', None) or error}"
+
+
+def rule_file(path: Path) -> RuleFile:
+    """One byte past the limit is enough to have it refused."""
+    with path.open("rb") as file:
+        return RuleFile(str(path), file.read(SIZE_LIMIT + 1))
 
 
 @contextmanager

@@ -9,10 +9,10 @@ from typing import Annotated
 
 import typer
 
-from bot.model.rule_files import RULE_PATHS, RuleFile, RuleProblem
+from bot.cli.log_files import rule_file
+from bot.model.rule_files import RULE_PATHS, RuleProblem
 from bot.model.words import counted
 from bot.rulebook.book import Rulebook, RulesError, load_rulebook
-from bot.rulebook.document import SIZE_LIMIT
 from bot.rulebook.lint import lint
 from bot.rulebook.settings import RepoSettings
 
@@ -25,7 +25,7 @@ Files = Annotated[list[Path] | None, typer.Argument(help=f"Rules files. {_DEFAUL
 @app.command()
 def check(files: Files = None) -> None:
     """Report every error and warning. Exits with 1 if there is an error."""
-    given = _read(files or _required_files())
+    given = tuple(map(rule_file, files or _required_files()))
     # Files are checked one by one, so that any number can be; a checkout's belong together.
     groups = [(file,) for file in given] if files else [given]
     problems = [problem for group in groups for problem in lint(group, _today())]
@@ -90,17 +90,9 @@ def _required_files() -> list[Path]:
     )
 
 
-def _read(paths: Sequence[Path]) -> tuple[RuleFile, ...]:
-    files = []
-    for path in paths:
-        with path.open("rb") as file:
-            files.append(RuleFile(str(path), file.read(SIZE_LIMIT + 1)))
-    return tuple(files)
-
-
 def _load(paths: Sequence[Path]) -> Rulebook:
     try:
-        return load_rulebook(_read(paths))
+        return load_rulebook(tuple(map(rule_file, paths)))
     except RulesError as error:
         _print_problems(error.problems, err=True)
         raise typer.Exit(1) from None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import BinaryIO
 
-from bot.cli.log_files import UNREADABLE, opened_log
+from bot.cli.log_files import UNREADABLE, cannot_read, opened_log
 from bot.cli.progress import progress
 from bot.diagnose.chunks import Position, read_chunks
 from bot.diagnose.clean import as_shown, without_prefixes
@@ -29,7 +29,7 @@ def trial_lines(path: str, rulebook: Rulebook, job: str | None, today: date) -> 
             trials = {f: _trials(f, rulebook, job, today) for f in diagnosis.failures}
             strays = _first_lines(log, _idle_patterns(rulebook, diagnosis, trials))
     except UNREADABLE as error:
-        sys.exit(f"whyred: cannot read {path}: {getattr(error, 'strerror', None) or error}")
+        sys.exit(cannot_read(path, error))
     excused = sum(any(trial.excuses for trial in tried) for tried in trials.values())
     partly = "" if diagnosis.complete else "; it was only partly read, so its job is never excused"
     yield f"{path}: {counted(len(trials), 'failure')}, {excused} excused{partly}"

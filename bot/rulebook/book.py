@@ -35,7 +35,7 @@ class Rulebook:
         for rule in self.failure_rules:
             digest.update(rule.model_dump_json(exclude={"reason", "examples"}).encode())
         # The reader looks for the lines that flaky rules name, whatever their jobs or expiry.
-        digest.update(repr([rule.patterns for rule in self.flaky_rules]).encode())
+        digest.update(repr([(rule.patterns, rule.unless) for rule in self.flaky_rules]).encode())
         return digest.hexdigest()[:16]
 
     @cached_property
@@ -129,5 +129,7 @@ def _any_matches(patterns: Iterable[str], text: str) -> bool:
 @cache
 def _reader_code() -> bytes:
     """An upgrade that reads logs differently changes signatures just as a new rule does."""
-    paths = [*sorted(PACKAGE.glob("diagnose/**/*.py")), PACKAGE / "rulebook" / "failure_rule.py"]
+    matching = ("failure_match", "failure_rule", "flaky_rule", "line_pattern")
+    paths = sorted(PACKAGE.glob("diagnose/**/*.py"))
+    paths += (PACKAGE / "rulebook" / f"{name}.py" for name in matching)
     return b"".join(path.read_bytes() for path in paths)

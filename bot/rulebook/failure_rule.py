@@ -34,9 +34,9 @@ from enum import StrEnum
 from string import Formatter
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
-from bot.rulebook.fields import Many
+from bot.rulebook.fields import Many, Section
 from bot.rulebook.line_pattern import group_names
 from bot.rulebook.patterns import Pattern, PatternBudget
 
@@ -80,11 +80,7 @@ class Kind(StrEnum):
 _NAMES_A_TEST = (Kind.TEST, Kind.EXPECTED, Kind.PASSED_ON_RETRY, Kind.RERUN, Kind.STARTED)
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Context(_Strict):
+class Context(Section):
     """A line near the matching one that supplies more groups. The nearest match is used."""
 
     before: Pattern | None = None
@@ -110,14 +106,14 @@ class Context(_Strict):
         return self.before or self.after or ""
 
 
-class FailureExamples(_Strict):
+class FailureExamples(Section):
     """Pieces of a log, of one line or several, in which the rule must and must not match."""
 
     match: Many[str] = ()
     ignore: Many[str] = ()
 
 
-class FailureRule(_Strict):
+class FailureRule(Section):
     id: str = Field(min_length=1, max_length=100)
     match: Pattern
     """For speed, it should hold a literal of three characters or more in every alternative."""
@@ -164,7 +160,7 @@ class FailureRule(_Strict):
 def template_fields(template: str) -> set[str]:
     fields = set()
     for _, name, spec, conversion in Formatter().parse(template):
-        if spec or conversion:
+        if spec or conversion or name == "":
             raise ValueError("a template takes only {name}; write a literal brace twice")
         if name is not None:
             fields.add(name)

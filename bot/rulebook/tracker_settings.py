@@ -2,7 +2,9 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import Field, StringConstraints
+
+from bot.rulebook.fields import Section
 
 # GitHub's limit is 50 characters, and its issue listing separates labels by commas.
 Label = Annotated[
@@ -10,9 +12,7 @@ Label = Annotated[
 ]
 
 
-class TrackerSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class TrackerSettings(Section):
     enabled: bool = False
     """Whether to file issues. Test states and the scorecard are kept either way."""
     labels: tuple[Label, ...] = Field(default=("flaky-tracker",), min_length=1, max_length=10)

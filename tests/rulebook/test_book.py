@@ -105,6 +105,7 @@ def test_a_link_is_filled_in():
         ("flaky: [{id: a, match: abc}]", "flaky: [{id: b, match: abc, expires: 2030-01-01}]", True),
         ("failures: [{id: a, match: abc}]", "failures: [{id: a, match: abd}]", False),
         ("flaky: [{id: a, match: abc}]", "flaky: [{id: a, match: abd}]", False),
+        ("flaky: [{id: a, match: abc}]", "flaky: [{id: a, match: abc, unless: d}]", False),
     ],
 )
 def test_the_version_changes_only_when_a_scan_could(before, after, same):

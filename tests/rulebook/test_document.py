@@ -96,6 +96,7 @@ MISTAKES = [
     (rule("match: x\n    expiers: 2027-03-01"), 4, "unknown key", "'expires'"),
     (rule("match: x\n    examples: {ignored: x}"), 4, "unknown key", "'ignore'"),
     ("failures:\n- {id: a, match: abc, knid: test}", 2, "unknown key", "'kind'"),
+    ("failures:\n- {id: a, match: '(?P<1>a)', test: '{}'}", 2, "wrong value", "only {name}"),
     (rule("reason: r"), 2, "'match' is missing", "Add it"),
     (rule("match: a\n  - id: a\n    match: b"), 4, "already used on line 2", "Rename"),
     ("comment: always\n\ncomment: never", 3, "already set on line 1", "Keep one"),

@@ -29,25 +29,6 @@ _LAST_WORDS = 3
 _VAGUE_RANK = -6
 """Rules of this rank or lower fit many harmless lines."""
 
-_INSIDE_OTHERS = (Kind.ERROR, Kind.SYMPTOM, Kind.FOLLOW_ON)
-
-
-def without_nested(sightings: Sequence[Sighting]) -> list[Sighting]:
-    """Leaves out the errors that are part of another failure's own text."""
-    kept, covered_to = [], 0
-    quoted = {line for s in sightings if s.kind is Kind.TEST for line in s.context_lines}
-    counts = [sighting.line for sighting in sightings if sighting.kind is Kind.COUNT]
-    for sighting in sightings:
-        if sighting.kind is Kind.REPORTS:
-            covered_to = max([covered_to, *counts[bisect_left(counts, sighting.line) :][:1]])
-        nested = sighting.line <= covered_to or sighting.line in quoted
-        if nested and sighting.kind in _INSIDE_OTHERS:
-            continue
-        kept.append(sighting)
-        if sighting.kind not in (Kind.WRAPPER, Kind.COUNT):
-            covered_to = max(covered_to, sighting.last_line)
-    return kept
-
 
 @dataclass(slots=True)
 class Chooser:
@@ -62,12 +43,13 @@ class Chooser:
         found = found or self._first_guess()
         if not found:
             return self._lone_line(end)
-        if self._is_outage(found[-1]):
+        if self.is_outage(found[-1]):
             found += self._after_outage(found)
         elif found[-1].lead.rule:
             found += self._after_cause(found)
-        if all(self._is_outage(finding) for finding in found):
-            found = sorted([*self._before_outage(found), *found], key=lambda f: f.last_line)
+        if all(self.is_outage(finding) for finding in found):
+            hidden = self._before_outage(found) or self._tests_beside_outage(found)
+            found = sorted([*hidden, *found], key=lambda finding: finding.last_line)
         self._mark_recovered(found)
         if not tests:
             found += self._unknown_tests(found)
@@ -76,11 +58,9 @@ class Chooser:
     def _of_kind(self, *kinds: Kind) -> list[Sighting]:
         return [sighting for sighting in self.sightings if sighting.kind in kinds]
 
-    def _is_outage(self, finding: Finding) -> bool:
+    def is_outage(self, finding: Finding) -> bool:
         lead = finding.lead
-        return lead.kind is not Kind.TEST and self.matchers.looks_flaky(
-            f"{lead.text}\n{lead.detail}"
-        )
+        return lead.kind is not Kind.TEST and self.matchers.looks_flaky(lead.own_text)
 
     def _errors(self) -> list[Finding]:
         """Every error, and each follow-on line that has no cause before it."""
@@ -174,7 +154,9 @@ class Chooser:
             if line.outage or (line.is_symptom and not _echoes(line, found)):
                 more.append(self._guess(line, ()))
                 floor, work = more[-1].last_line, [o for o in work if o.substantial]
-            elif line.is_work and (work or not _is_about_outage(line, found)):
+            elif (line.is_work or line.is_error_with_advice) and (
+                work or not _is_about_outage(line, found)
+            ):
                 work.append(line)
         if best := likeliest(work):
             more.append(self._guess(best, work, found[-1].last_line))
@@ -216,6 +198,18 @@ class Chooser:
         best = likeliest(suspects)
         return [self._guess(best, suspects)] if best else []
 
+    def _tests_beside_outage(self, found: list[Finding]) -> list[Finding]:
+        """Word that tests failed, where none was found. Only a repository's rule excuses a test."""
+        rules = (rule for f in found for rule in self.matchers.naming(f.lead.own_text))
+        if not all(rule.builtin for rule in rules):
+            return []
+        totals = [
+            line
+            for line in self.tail.between(0)
+            if Trait.TESTS_FAILED in line.traits and not self.tail.in_baseline(line.number)
+        ]
+        return [self._guess(line, ()) for line in totals[-1:] if not line.outage]
+
     def _unknown_tests(self, found: list[Finding]) -> list[Finding]:
         """Tests of a framework that no rule knows must not hide behind an error beside them."""
         covered = {text for finding in found for text in (finding.lead.text, *finding.signed_with)}
@@ -246,10 +240,10 @@ class Chooser:
             if finding.lead.kind is Kind.TEST or finding.signed_with:
                 continue
             before = later.first_line if later else None
-            if later and self._is_outage(finding) and not self._is_outage(later):
+            if later and self.is_outage(finding) and not self.is_outage(later):
                 went_on = later.generic or later.lead.kind is Kind.TEST
                 went_on = went_on or self.tail.work_between(finding.last_line, before, 0)
-            elif later and later.lead.rule is finding.lead.rule and not self._is_outage(finding):
+            elif later and later.lead.rule is finding.lead.rule and not self.is_outage(finding):
                 went_on = not later.ended_step
             else:
                 went_on = self._went_on(finding, before) or bool(later and not later.ended_step)
@@ -267,7 +261,7 @@ class Chooser:
 
     def _standing(self, finding: Finding) -> int:
         """Lower for a finding that is likelier to be why the step failed."""
-        lead, outage = finding.lead, self._is_outage(finding)
+        lead, outage = finding.lead, self.is_outage(finding)
         decisive = finding.ended_step and not finding.weak and not finding.generic
         specific = lead.rule is not None and lead.rank > _VAGUE_RANK and not outage
         classes = (
@@ -297,5 +291,5 @@ def _echoes(line: Line, found: Sequence[Finding]) -> bool:
 
 
 def _is_about_outage(line: Line, found: Sequence[Finding]) -> bool:
-    consequence = Trait.CONSEQUENCE in line.traits and Trait.LASTING not in line.traits
+    consequence = Trait.CONSEQUENCE in line.traits and not line.traits & (Trait.LASTING | Trait.OWN)
     return consequence or _echoes(line, found)

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from bot.diagnose.finding import Finding
@@ -37,12 +37,16 @@ class Signed:
     count: int
 
 
-def signed(findings: Iterable[Finding]) -> list[Signed]:
-    """One for each signature, in the order given."""
+def signed(findings: Iterable[Finding], is_outage: Callable[[Finding], bool]) -> list[Signed]:
+    """One for each signature, in the order given. Addresses are masked, so an outage can share
+    its signature with a failure of the job's own server, for which it must not stand."""
     alike = defaultdict(list)
     for finding in findings:
         alike[_signature(finding)].append(finding)
-    return [Signed(same[0], signature, _count(same)) for signature, same in alike.items()]
+    return [
+        Signed(min(same, key=is_outage) if same[1:] else same[0], signature, _count(same))
+        for signature, same in alike.items()
+    ]
 
 
 def describe(signed: Signed) -> Failure:

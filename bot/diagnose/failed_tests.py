@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from bot.diagnose.finding import Finding
 from bot.diagnose.sightings import Sighting
@@ -20,17 +21,22 @@ def failed_and_retried(sightings: Sequence[Sighting]) -> tuple[list[Finding], li
     for sighting in sightings:
         of_kind[sighting.kind].append(sighting)
     expected = _Index(of_kind[Kind.EXPECTED])
-    passed = _Index(of_kind[Kind.PASSED_ON_RETRY])
+    passed = cache(lambda package: _Index(_in_package(of_kind[Kind.PASSED_ON_RETRY], package)))
     failed: list[Finding] = []
     retried: list[Finding] = []
     for finding in _joined(of_kind[Kind.TEST]):
         key = max((_key(sighting) for sighting in finding.sightings), key=len)
         if not expected.names(key):
-            (retried if passed.names(key) else failed).append(finding)
+            (retried if passed(finding.group("package")).names(key) else failed).append(finding)
     reported = _Index(of_kind[Kind.TEST])
     others = [*of_kind[Kind.PASSED_ON_RETRY], *of_kind[Kind.RERUN]]
     retried += _joined(s for s in others if not reported.names(_key(s)))
     return failed, retried
+
+
+def _in_package(sightings: Iterable[Sighting], package: str) -> Iterable[Sighting]:
+    """Go's packages may each have a test of one name. An unknown package fits any."""
+    return (s for s in sightings if not package or s.groups.get("package", package) == package)
 
 
 def _key(sighting: Sighting) -> Key:

@@ -1,6 +1,6 @@
 """A rulebook's patterns, compiled so that one pass over a text says which are worth running."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -17,7 +17,7 @@ _SET_SIZE = 48
 _SET_MEMORY = 8 * 1024 * 1024
 
 
-class PatternSet:
+class TrustedSet:
     """Says which patterns match, by automata that run many at once. For trusted patterns only,
     as a few awkward ones slow down all that share their automaton."""
 
@@ -72,8 +72,11 @@ class Matchers:
         rules = (self._flaky[index] for index in self._flaky_filter.candidates(text))
         return [rule for rule in rules if not rule.matches("")]
 
+    def naming(self, text: str) -> Iterator[FlakyRule]:
+        return (rule for rule in self.flaky_rules(text.encode()) if rule.matches(text))
+
     def looks_flaky(self, text: str) -> bool:
-        return any(rule.matches(text) for rule in self.flaky_rules(text.encode()))
+        return any(self.naming(text))
 
     @cached_property
     def _flaky_filter(self) -> _Prefilter:
@@ -86,8 +89,8 @@ def matchers_for(rulebook: Rulebook) -> Matchers:
 
 
 @lru_cache(maxsize=2)
-def _shared_set(patterns: tuple[str, ...]) -> PatternSet:
-    return PatternSet(patterns)
+def _shared_set(patterns: tuple[str, ...]) -> TrustedSet:
+    return TrustedSet(patterns)
 
 
 def _by_precedence(rules: Sequence[FailureRule], indexes: list[int]) -> list[FailureRule]:

@@ -6,19 +6,20 @@ from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from bot.diagnose.baseline import also_in
-from bot.diagnose.choose import Chooser, without_nested
+from bot.diagnose.choose import Chooser
 from bot.diagnose.chunks import Position, read_chunks
 from bot.diagnose.counts import uncounted
 from bot.diagnose.describe import LINE_WIDTH, describe, signed
 from bot.diagnose.failed_tests import failed_and_retried
 from bot.diagnose.matchers import Matchers, matchers_for
-from bot.diagnose.sightings import read_step
+from bot.diagnose.sightings import read_step, without_nested
 from bot.diagnose.steps import End, Step, outline
 from bot.diagnose.tail import Tail
 from bot.diagnose.text import publishable, shorten
 from bot.diagnose.timeout import as_hang
 from bot.model.failure import Checkout, Diagnosis, Failure
 from bot.rulebook.book import Rulebook
+from bot.rulebook.flaky_rule import own_text
 
 LOG_LIMIT = 1024**3
 """Bytes. Of a longer log, only this much of the end is read."""
@@ -46,10 +47,15 @@ def diagnose(
     start = _start_of_last(log, size, LOG_LIMIT)
     cut = cut or start.offset > 0
     steps = outline(log, start, size)
-    results = [_read(log, step, matchers_for(rulebook), baseline) for step in steps.failed]
+    matchers = matchers_for(rulebook)
+    results = [_read(log, step, matchers, baseline) for step in steps.failed]
+    if steps.doubtful and _only_outages(results, matchers):
+        doubtful = (replace(step, end=End.FAILED) for step in steps.doubtful)
+        results += (_read(log, step, matchers, baseline) for step in doubtful)
     # Later steps often fail for want of what an earlier one should have made.
     leading = min(results, key=lambda result: _says_little(result.failures))
-    failures = _merged([leading, *(result for result in results if result is not leading)])
+    others = (result for result in results if result is not leading)
+    failures = _merged([leading, *others], matchers)
     beyond_limit = max(0, len(failures) - FAILURE_LIMIT)
     return Diagnosis(
         rules_version=rulebook.version,
@@ -84,7 +90,8 @@ def _read(log: BinaryIO, step: Step, matchers: Matchers, baseline: BinaryIO | No
     every_sighting, reading.sightings = reading.sightings, without_nested(reading.sightings)
     tail = Tail(reading, matchers, also_in(baseline, reading.tail) if baseline else set())
     tests, retried = failed_and_retried(reading.sightings)
-    failures = signed(Chooser(reading.sightings, tail, matchers).failures(tests, step.end))
+    chooser = Chooser(reading.sightings, tail, matchers)
+    failures = signed(chooser.failures(tests, step.end), chooser.is_outage)
     # A tool's own count is exact, where one failure can overflow with several lines.
     unread = uncounted(every_sighting, tests) or reading.overflow
     passed = step.end is End.PASSED and not failures
@@ -99,18 +106,22 @@ def _read(log: BinaryIO, step: Step, matchers: Matchers, baseline: BinaryIO | No
             else describe(failure)
             for failure in failures[:FAILURE_LIMIT]
         ],
-        retried=[describe(test) for test in signed(retried)[:FAILURE_LIMIT]],
+        retried=[describe(test) for test in signed(retried, chooser.is_outage)[:FAILURE_LIMIT]],
         unread=0 if passed else unread + max(0, len(failures) - FAILURE_LIMIT),
         tail=last_lines,
         last_test=last_test,
     )
 
 
+def _only_outages(results: list[_StepResult], matchers: Matchers) -> bool:
+    return all(matchers.looks_flaky(own_text(failure)) for failure in _merged(results, matchers))
+
+
 def _says_little(failures: list[Failure]) -> tuple[bool, bool]:
     return all(f.generic or f.knock_on for f in failures), all(f.generic for f in failures)
 
 
-def _merged(results: list[_StepResult]) -> list[Failure]:
+def _merged(results: list[_StepResult], matchers: Matchers) -> list[Failure]:
     """A step that failed with a generic line is still a failure; one that only lacked an
     artifact is the doing of the step that failed before it."""
     failures = [failure for result in results for failure in result.failures]
@@ -118,7 +129,9 @@ def _merged(results: list[_StepResult]) -> list[Failure]:
     by_signature: dict[str, Failure] = {}
     for failure in own:
         if first := by_signature.get(failure.signature):
-            failure = replace(first, count=first.count + (0 if first.test else failure.count))
+            # As within a step, an outage does not stand for what is none.
+            kept = min(first, failure, key=lambda one: matchers.looks_flaky(own_text(one)))
+            failure = replace(kept, count=first.count + (0 if first.test else failure.count))
         by_signature[failure.signature] = failure
     return list(by_signature.values())
 

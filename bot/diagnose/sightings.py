@@ -1,7 +1,8 @@
 """The second pass: runs the failure rules over one step, and keeps a bounded record of it."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import BinaryIO
@@ -27,6 +28,7 @@ _EXCERPT_LINES = 12
 _EXCERPT_BYTES = 3000
 
 CAUSES = (Kind.TEST, Kind.ERROR, Kind.FOLLOW_ON)
+_INSIDE_OTHERS = (Kind.ERROR, Kind.SYMPTOM, Kind.FOLLOW_ON)
 _SAID_IN_PASSING = (Kind.IGNORE, Kind.WRAPPER, Kind.SYMPTOM, Kind.STARTED)
 """These can fill a log, and matter only beside another kind or near the end."""
 
@@ -50,6 +52,10 @@ class Sighting:
     @property
     def rank(self) -> int:
         return self.rule.rank if self.rule else 0
+
+    @property
+    def own_text(self) -> str:
+        return f"{self.text}\n{self.detail}"
 
     @property
     def size(self) -> int:
@@ -146,6 +152,23 @@ def read_step(log: BinaryIO, step: Step, matchers: Matchers) -> StepReading:
         tail=tail,
         raw_tail=_last_lines(raw),
     )
+
+
+def without_nested(sightings: Sequence[Sighting]) -> list[Sighting]:
+    """Leaves out the errors that are part of another failure's own text."""
+    kept, covered_to = [], 0
+    quoted = {line for s in sightings if s.kind is Kind.TEST for line in s.context_lines}
+    counts = [sighting.line for sighting in sightings if sighting.kind is Kind.COUNT]
+    for sighting in sightings:
+        if sighting.kind is Kind.REPORTS:
+            covered_to = max([covered_to, *counts[bisect_left(counts, sighting.line) :][:1]])
+        nested = sighting.line <= covered_to or sighting.line in quoted
+        if nested and sighting.kind in _INSIDE_OTHERS:
+            continue
+        kept.append(sighting)
+        if sighting.kind not in (Kind.WRAPPER, Kind.COUNT):
+            covered_to = max(covered_to, sighting.last_line)
+    return kept
 
 
 def _last_lines(text: bytes) -> list[bytes]:

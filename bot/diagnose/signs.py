@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Flag, auto
 from functools import cache, lru_cache
 
-from bot.diagnose.matchers import PatternSet
+from bot.diagnose.matchers import TrustedSet
 
 SUBSTANTIAL = 3.0
 """From this score a line says what went wrong, and not merely that something did."""
@@ -31,6 +31,11 @@ class Trait(Flag):
     """What tools say after an outage: that they could not get something."""
     LASTING = auto()
     """It points at a test or at source code, so no outage explains it."""
+    OWN = auto()
+    """What could not be had is the job's own server, or a name in its source."""
+    ADVICE = auto()
+    TESTS_FAILED = auto()
+    """It says that tests failed, without naming them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -243,7 +248,7 @@ _MODIFIERS = (
         r"(?i)for (?:more )?(?:details|information|help)|\blog (?:of this run|file)\b",
         r"(?i)(?:see|check) (?:the )?(?:logs?|output|above)",
         r"(?i)(?:report|logs?) (?:is |are |can be )?(?:at|found|written|available)",
-        traits=Trait.ASIDE,
+        traits=Trait.ASIDE | Trait.ADVICE,
     ),
     # Remarks that something above failed.
     _sign(
@@ -295,6 +300,15 @@ _MODIFIERS = (
         r"(?i)\b40[134]\b|denied|unauthori[sz]ed|forbidden|checksum|certificate|conflict",
         traits=Trait.LASTING,
     ),
+    _sign(0.0, r"(?i)localhost|127\.0\.0\.1|resolve (?:symbol|module|import)", traits=Trait.OWN),
+    _sign(
+        0.0,
+        r"(?i)\b(?:tests?|specs?|suites|examples?|scenarios?|passed)\b.*\b[1-9]\d* fail",
+        r"(?i)\b(?:some|[1-9]\d*) (?:tests?|specs?) failed|there (?:are|were) test failures",
+        r"(?i)\bfail(?:ed|ures): +[1-9]\d*, +(?:passed|errors):",
+        r"^FAIL\t\S+\t|^Result: FAIL$|^The following tests FAILED",
+        traits=Trait.TESTS_FAILED,
+    ),
 )
 
 _SIGNS = (*_CLAIMS, _COMPLAINT, *_MODIFIERS)
@@ -320,5 +334,5 @@ def _signs(indexes: tuple[int, ...]) -> Signs:
 
 
 @cache
-def _patterns() -> PatternSet:
-    return PatternSet([sign.pattern for sign in _SIGNS], _SET_SIZE)
+def _patterns() -> TrustedSet:
+    return TrustedSet([sign.pattern for sign in _SIGNS], _SET_SIZE)

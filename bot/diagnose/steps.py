@@ -53,7 +53,7 @@ class Step:
     end: End = End.UNKNOWN
     is_script: bool = False
     script: bytes = b""
-    """As the runner echoed it, with a newline before each line."""
+    """As the runner echoed it, below the variables that it names. A newline starts each line."""
     is_clean_up: bool = False
     after_error: Position | None = None
     """The line below the last one that is marked as an error."""
@@ -64,6 +64,8 @@ class Outline:
     failed: list[Step]
     """Never empty: where no step is marked as failed, the last one stands in."""
     more_failed: int
+    doubtful: list[Step]
+    """Other actions that marked an error. They may have failed, or only made an annotation."""
     checkout: Step | None
     shortened: bool
 
@@ -75,7 +77,8 @@ def outline(log: BinaryIO, start: Position, stop: int) -> Outline:
         outliner.read(chunk)
         end, shortened = chunk.end, shortened or chunk.shortened
     failed = outliner.finish(end)
-    return Outline(failed, outliner.more_failed, outliner.checkout, shortened)
+    doubtful = [s for s in outliner.with_errors if s.end is End.UNKNOWN and not s.is_clean_up]
+    return Outline(failed, outliner.more_failed, doubtful, outliner.checkout, shortened)
 
 
 @dataclass(slots=True)
@@ -151,7 +154,7 @@ class _Outliner:
         if is_script or first_line in (b"", b"with:", b"env:", as_shown(title)[4:]):
             self._begin(title, heading, after)
             self.step.is_script = is_script
-            self.step.script = echo.rpartition(b"\nshell: ")[0]
+            self.step.script = _script(echo)
             if not self.checkout and not is_script and re.match(rb"Run [\w-]+/checkout@", title):
                 self.checkout = self.step
 
@@ -194,6 +197,13 @@ class _Outliner:
         elif self.finished or passed:
             last.end = End.PASSED
         return [last]
+
+
+def _script(echo: bytes) -> bytes:
+    script, _, settings = echo.rpartition(b"\nshell: ")
+    words = set(re.findall(rb"\w+", script))
+    variables = re.finditer(rb"\n  (\w+): .*", settings)
+    return b"".join(variable[0] for variable in variables if variable[1] in words) + script
 
 
 def _clean_up_marks(text: bytes) -> list[re.Match[bytes]]:

@@ -51,6 +51,10 @@ class Line(NamedTuple):
         """It shows the step doing something else than reporting a failure."""
         return not (self.outage or self.sighting or Trait.ASIDE in self.traits)
 
+    @property
+    def is_error_with_advice(self) -> bool:
+        return self.substantial and Trait.ADVICE in self.traits
+
 
 class Tail:
     def __init__(self, reading: StepReading, matchers: Matchers, in_baseline: set[int]) -> None:
@@ -164,7 +168,8 @@ class Tail:
         if sighting and sighting.kind is not Kind.SYMPTOM:
             # A repository's flaky rule may name a generic line, so let that be the one.
             score = SUBSTANTIAL - 0.1 if outage else _WRAPPER + _PER_RANK * sighting.rank
-            return Line(number, text, score, Trait.ASIDE, sighting, outage=False)
+            traits = Trait.ASIDE | (traits & Trait.TESTS_FAILED)
+            return Line(number, text, score, traits, sighting, outage=False)
         if sighting:
             score = _SYMPTOM + _PER_RANK * sighting.rank
         elif outage:

@@ -1,5 +1,6 @@
 """Rules that say which failures are not the change's fault."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from typing import Annotated
@@ -16,15 +17,19 @@ TEXT_LIMIT = 8_000
 
 
 _NO_OUTAGE = (
-    r"\A(?:\W*(?:not ok\b|[✗✘✖✕]|FAIL(?:ED)?:? )|(?:##\[warning\]|Warning: )|[+-]\s\s)"
-    r"|\n *--> \S+:\d+"
+    r"\A(?:\W*(?:not ok\b|[✗✘✖✕]|FAIL(?:ED)?:? )|(?:##\[warning\]|Warning: )|[+-]\s\s|[+-]\w+[ (.])"
+    r"|\n *--> \S+:\d+|\ADiff in |^@@ -\d"
+    # A crash's own text holds whatever was printed last.
+    r"|\A(?:.*(?:: +\d+|\]) )?(?:Segmentation fault|Bus error|Illegal instruction|Floating point"
+    r"|Abort(?:ed +[^:]| trap)|Trace/|Killed)"
 )
+_QUOTED_SOURCE = re.compile(r"\n(?:[ >]*+\d[\d ]*+[|│]|│ ++\d++: ).*")
 _IN_SOURCE = r"\A\W*(?:(?:[A-Z]:)?[^\s:]+\.\w{1,5}(?::\[?\d+[:,\] ]|\(\d+[,)]|: line \d)|\d+:\d+ )"
 
 
 def _only_quotes_an_outage(text: str) -> bool:
-    """A test's verdict, a warning, a diff or a finding in source code can hold any words. Only
-    an address in such a finding shows that it is about a download, as Go's are."""
+    """A test's verdict, a warning, a diff, a crash or a finding in source code can hold any words.
+    Only an address in such a finding shows that it is about a download, as Go's are."""
     has_address = "://" in text.partition("\n")[0]
     return matches(_NO_OUTAGE, text) or (not has_address and matches(_IN_SOURCE, text))
 
@@ -108,7 +113,8 @@ class FlakyRule:
         return self.jobs is None or matches(self.jobs, job_name)
 
     def matches(self, text: str) -> bool:
-        if not all(matches(pattern, text) for pattern in self.patterns):
+        said = _QUOTED_SOURCE.sub("", text) if self.builtin else text
+        if not all(matches(pattern, said) for pattern in self.patterns):
             return False
         if self.builtin and _only_quotes_an_outage(text):
             return False

@@ -38,7 +38,7 @@ def try_rule(rule: FlakyRule, failure: Failure, job: str | None, today: date) ->
     if rule.unless and matches(rule.unless, text):
         return Trial(rule, False, "its unless pattern matches too")
     if not rule.matches(text):
-        return Trial(rule, False, "a warning, a diff or a finding only quotes an outage")
+        return Trial(rule, False, "a warning, a diff, a crash or a finding only quotes an outage")
     if job is not None and not rule.covers(job):
         return Trial(rule, False, f"it is only for jobs that match '{rule.jobs}'")
     start = find(rule.patterns[0], text) if rule.patterns else 0

@@ -95,7 +95,7 @@ failures:
     reason: gotestsum ends by repeating each failing test with its output.
     kind: test
     rank: -1
-    match: '^=== FAIL: \S+ (?P<test>[A-Z]\S+) (?:\(re-run \d+\) )?\('
+    match: '^=== FAIL: (?P<package>\S+) (?P<test>[A-Z]\S+) (?:\(re-run \d+\) )?\('
     context:
       - &gotestsum-error {<<: *go-output, after: '^\s+Error: {2,}\t(?P<message>.+)'}
       - &gotestsum-output {<<: *go-output, after: *go-logged, required: true}
@@ -120,7 +120,7 @@ failures:
   - id: gotestsum-passed
     reason: Some of gotestsum's formats name a test that passed when it was run again.
     kind: passed-on-retry
-    match: '^PASS \S+?\.(?P<test>(?:Test|Fuzz|Example)\S*) \(re-run \d+\)'
+    match: '^PASS (?P<package>\S+?)\.(?P<test>(?:Test|Fuzz|Example)\S*) \(re-run \d+\)'
     examples:
       match: ["PASS cart.TestReserve (re-run 1) (0.00s)"]
       ignore: ["PASS cart.TestReserve (0.00s)"]

@@ -81,6 +81,19 @@ failures:
       match: ["===== FAILURES ====="]
       ignore: ["===== test session starts ====="]
 
+  - id: pytest-only-warnings
+    reason: A passing run has no count of failures, so the next one is another tool's.
+    kind: ignore
+    match: '^=+ warnings summary =+$'
+    context:
+      - after: '^(?:=+ )?\d+ (?:passed|skipped|deselected|warnings?)(?:, \d+ [a-df-z]\w+)* in \d'
+        within: 300
+        until: '\d (?:failed|errors?)\b.* in \d'
+        required: true
+    examples:
+      match: ["===== warnings summary =====\n===== 3 passed, 1 warning in 0.1s ====="]
+      ignore: ["===== warnings summary =====\n===== 3 passed, 1 warning, 1 error in 0.1s ====="]
+
   - id: pytest-count
     reason: pytest's last line counts the tests that failed.
     kind: count

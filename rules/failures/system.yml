@@ -108,6 +108,25 @@ failures:
       match: ["curl: (18) transfer closed\ngzip: stdin: unexpected end of file"]
       ignore: ["gzip: stdin: unexpected end of file"]
 
+  - id: curl-own-server
+    reason: The nearest sign of a server is of the job's own, so this status or cut is no outage.
+    # Each value here is one that `unless` in flaky/network.yml knows.
+    kind: symptom
+    rank: -4
+    match: '^ *(?:curl: \((?:(?:22|56)\) The requested URL returned error: (?:408|429|5\d\d)|(?:16|18|52|92)\) |28\) (?:Operation|Connection) t|56\) Recv )|[\d-]{10} [\d:]{8} ERROR (?:429|5\d\d): )'
+    context:
+      - &own-address
+        before: '\b(?:curl|wget|Connecting to)\b.*?(?P<value>localhost|127\.0\.0\.1|0\.0\.0\.0|http://[\w-]+:\d+)'
+        within: 30
+      - &own-address-below {after: '(?P<value>localhost|127\.0\.0\.1)', within: 2}
+      - before: '(?P<value>(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]):\d+|Container \S+ +(?:Started|Healthy))|(?P<value2>https?://(?:[\w-]+(?:\.[\w.-]*(?:local|internal|test|svc))?(?:[:/]|$)|(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d))|\b(?:curl|wget)\b.*(?:[ "''](?P<value3>(?:10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d+\.\d)|\$\S+(?P<value4>/(?:health|ready|livez)))'
+        within: 60
+        until: '\b(?:curl|wget) .*https://[\w-]+\.[a-z]|^--[\d: -]+-- +https://|[Dd]ownloading|^#\d+ \[.*\] RUN |^Step \d+/\d+ : RUN '
+        required: true
+    examples:
+      match: ["Listening on localhost:8080\ncurl: (22) The requested URL returned error: 502"]
+      ignore: ["Listening on localhost:8080\nDownloading\ncurl: (22) The requested URL returned error: 502"]
+
   - id: curl-error
     reason: curl and wget do not say which server failed them, so the nearest address is added.
     kind: symptom
@@ -115,9 +134,8 @@ failures:
     rank: -4
     match: '^ *(?:curl: \(\d+\) |[\d-]{10} [\d:]{8} ERROR \d{3}: ).+'
     context:
-      - before: '\b(?:curl|wget|Connecting to)\b.*?(?P<value>localhost|127\.0\.0\.1|0\.0\.0\.0|http://[\w-]+:\d+)'
-        within: 30
-      - {after: '(?P<value>localhost|127\.0\.0\.1)', within: 2}
+      - *own-address
+      - *own-address-below
       - {before: '\b(?:curl|wget) .*?(?P<value>https://[\w-]+\.[\w.-]+)', within: 30}
       - {before: '(?P<value>[Dd]ownloading|Connecting to [\w-]+\.[a-z][\w.-]*)', within: 4}
       - {after: '(?P<value>[Ff]ailed to download)', within: 2}

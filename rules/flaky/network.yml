@@ -5,7 +5,7 @@ flaky:
     reason: A download was cut off or timed out.
     match: '(?i)(?:https?://[\w-]+\.[\w.-]+|(?:\bdownload(?:ing)?|(?:could not|unable to|failed to) (?:transfer|pull))[ :]).*(?:connection (?:was )?(?:reset|timed out|broken|aborted)|ECONNRESET|E(?:SOCKET)?TIMEDOUT|socket hang up|(?:read|connect|operation|request) timed out|Timeout was reached|Net::(?:Open|Read)Timeout|(?:i/o|handshake|socket) timeout|Timeout exceeded while|stream error: |unexpected EOF|premature (?:end|EOF|close))'
     # Signs that it will happen again, that the host is the job's own, or that a check is speaking.
-    unless: &lasting '(?i)localhost|(?://|>|(?:to|host|OUT|dial tcp|=) ?''?)(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01])|0)\.\d|127\.0\.0\.1|::1\b|//[\w-]+[:/]|\.(?:local|internal|test|invalid|svc)[:/]|Unable to connect to the server|0\.0\.0\.0|(?:^|[\s(\[:=])4(?:0[0134]|10)(?:[\s)\],:]|$)|certificate (?:verif|has expired|signed)|x509|PKIX|unauthorized|\bexpected\b[^:)]|assert'
+    unless: &lasting '(?i)localhost|(?://|>|(?:to|host|OUT|dial tcp|=) ?''?)(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01])|0)\.\d|127\.0\.0\.1|::1\b|//[\w-]+(?:[:/]|$)|\.(?:local|internal|test|invalid|svc)(?:[:/]|$)|^(?:(?:10|192\.168|172\.\d+)\.\d+\.\d|Container \S+ +\w+|/health|/ready|/livez)$|Unable to connect to the server|0\.0\.0\.0|(?:^|[\s(\[:=])4(?:0[0134]|10)(?:[\s)\],:]|$)|certificate (?:verif|has expired|signed)|x509|PKIX|unauthorized|\bexpected\b[^:)]|assert'
     examples:
       match:
         - 'Get "https://example.org/v2/": net/http: TLS handshake timeout'
@@ -69,7 +69,7 @@ flaky:
   - id: rate-limited
     reason: A remote service was limiting the rate of requests.
     match: '(?i)\b429\W+(?:Client Error: )?Too Many Requests|\b(?:status|code|HTTP|response|error)[\s:=(]+429\b.*https://|https://.*\b(?:status|code|HTTP|response|error|got)[\s:=(]+429\b'
-    unless: '(?i)localhost|127\.0\.0\.1|expected\b.*\b(?:got|but)\b|assert|quota|billing'
+    unless: '(?i)localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|//[\w-]+[:/]|//(?:10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d|\.(?:local|internal|test|invalid|svc)[:/]|expected\b.*\b(?:got|but)\b|assert|quota|billing'
     examples:
       match:
         - "HTTP Error 429: Too Many Requests"

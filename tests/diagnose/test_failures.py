@@ -4,7 +4,7 @@ import pytest
 
 from bot.diagnose.scan import retried_in
 from bot.rulebook.book import load_rulebook
-from tests.diagnose.reading import OUTAGE, is_transient, read_job, signatures, texts, work
+from tests.diagnose.reading import OUTAGE, is_transient, read, read_job, signatures, texts, work
 from tests.harness import logs
 from tests.simulator.runner import Step, actions_log
 
@@ -55,6 +55,19 @@ def test_a_test_that_passed_on_a_retry_is_only_a_sighting():
     diagnosis = read_job(logs.pytest_retried("test_b"), logs.pytest("test_a"))
     assert [failure.test for failure in diagnosis.failures] == ["tests/test_cart.py::test_a"]
     assert [failure.test for failure in diagnosis.retried] == ["tests/test_cart.py::test_b"]
+
+
+def test_a_pass_on_a_retry_does_not_clear_a_namesake_in_another_package():
+    diagnosis = read_job(
+        "PASS cart.TestNew (re-run 1) (0.00s)",
+        "=== FAIL: tax TestNew (re-run 1) (0.00s)\n    tax_test.go:3: got 2",
+    )
+    assert [failure.test for failure in diagnosis.failures] == ["TestNew"]
+
+
+def test_the_warnings_of_a_passing_pytest_run_hide_no_later_error():
+    passing = "=== warnings summary ===\n=== 3 passed, 1 warning in 1.0s ==="
+    assert LINT.format(1) in texts(read_job(passing, LINT.format(1), logs.pytest("test_a")))
 
 
 def test_a_test_that_failed_its_retries_too_is_a_failure():
@@ -124,9 +137,41 @@ def test_a_real_failure_beside_an_outage_is_never_transient(real, between):
     assert diagnosis.headline.text != OUTAGE or not between
 
 
-@pytest.mark.parametrize("after", [work(100), "the totals are off by one"])
+@pytest.mark.parametrize(
+    "after",
+    [
+        work(100),
+        "the totals are off by one",
+        "ERROR: migration 12 is invalid. See the logs for more details",
+        "Error: cannot resolve symbol rate",
+        "Error: could not connect to localhost:5432",
+    ],
+    ids=lambda after: after[-20:],
+)
 def test_an_outage_that_the_step_got_past_excuses_nothing(after):
     assert not is_transient(read_job(OUTAGE, after))
+
+
+@pytest.mark.parametrize("total", ["3 tests, 1 failed", "Test Suites: 1 failed", "2 specs failed"])
+def test_an_outage_does_not_explain_a_total_of_failed_tests(total):
+    assert not is_transient(read_job(total, OUTAGE))
+    assert not is_transient(read_job(OUTAGE, total))
+    assert is_transient(read_job("3 tests, 0 failed", OUTAGE))
+
+
+def test_an_outage_does_not_stand_for_a_failure_that_shares_its_signature():
+    remote, own = (
+        f"NetError: connect ETIMEDOUT {to}" for to in ("203.0.113.7:443", "127.0.0.1:80")
+    )
+    assert is_transient(read_job(remote))
+    assert texts(read_job(remote, own)) == [own]
+    assert texts(read(actions_log(Step("./a", remote), Step("./b", own)))) == [own]
+
+
+def test_a_total_does_not_stop_a_repositorys_rule_from_excusing_a_test():
+    rules = "flaky: [{id: own, match: 'reaches staging'}]"
+    diagnosis = read_job("✗ reaches staging", "3 tests, 1 failed", rules=rules)
+    assert texts(diagnosis) == ["✗ reaches staging"]
 
 
 def test_an_outage_inside_a_test_is_not_transient():

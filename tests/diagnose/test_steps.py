@@ -47,6 +47,12 @@ def test_an_action_fails_by_marking_an_error():
     assert texts(read(f"{log}Post job cleanup.\n")) == ["Add a label first"]
 
 
+def test_an_actions_error_does_not_hide_behind_another_steps_outage():
+    action = f"##[group]Run acme/check@v1\n##[endgroup]\n##[error]{CAUSE}\n{work(20)}\n".encode()
+    assert CAUSE in texts(read(action + job(OUTAGE)))
+    assert CAUSE not in texts(read(action + job(HARMLESS)))  # It may be a harmless annotation.
+
+
 def test_a_passing_log_has_no_failure():
     log = actions_log(Step("make", f"{HARMLESS}\n{work(9)}", 0))
     assert read(log).failures == ()

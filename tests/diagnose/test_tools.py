@@ -5,7 +5,6 @@ is a second run of the same failure, in another workspace and with the source tw
 """
 
 import io
-from datetime import date
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,8 @@ import yaml
 
 from bot.diagnose.scan import diagnose
 from bot.rulebook.book import load_rulebook
+from tests.diagnose import reading
+from tests.diagnose.reading import signatures
 
 LOGS = Path(__file__).parent.parent / "fixtures" / "logs"
 LINES_BEFORE_OUTPUT = 4
@@ -34,9 +35,11 @@ def recorded(name):
     return (LOGS / f"{name}.log").read_bytes().decode()
 
 
-def read(output, command="./ci.sh", exit_code=1):
+def read(output, command="./ci.sh", exit_code=1, env=()):
     """As one step of an Actions job."""
-    lines = [f"##[group]Run {command}", command, "shell: /usr/bin/bash -e {0}", "##[endgroup]"]
+    lines = [f"##[group]Run {command}", command, "shell: /usr/bin/bash -e {0}"]
+    lines += ["env:", *(f"  {variable}" for variable in env)] if env else []
+    lines.append("##[endgroup]")
     lines += output.removesuffix("\n").split("\n")
     lines.append(f"##[error]Process completed with exit code {exit_code}.")
     log = "".join(f"2030-01-01T10:00:00.0000000Z {line}\n" for line in lines)
@@ -61,15 +64,9 @@ def summary(failure):
     return {name: value for name, value in fields.items() if value}
 
 
-def signatures(diagnosis):
-    return sorted((failure.signature, failure.count) for failure in diagnosis.failures)
-
-
 def is_transient(diagnosis):
     assert diagnosis.failures
-    rulebook, today = load_rulebook(), date(2030, 1, 1)
-    excuses = [rulebook.flaky_rule_for("", failure, today) for failure in diagnosis.failures]
-    return all(excuses) and diagnosis.complete
+    return reading.is_transient(diagnosis)
 
 
 def test_every_log_is_used():
@@ -139,9 +136,32 @@ def test_a_failing_server_is_an_outage_and_a_refusing_one_is_not(name):
 
 
 @pytest.mark.parametrize("name", ["curl-503", "curl-reset", "curl-hang", "curl-429"])
-@pytest.mark.parametrize("server", ["localhost:8080", "http://127.0.0.1", "http://web:8000"])
+@pytest.mark.parametrize("server", ["localhost:8080", "http://web", "http://172.17.0.2:80"])
 def test_the_jobs_own_server_has_no_outages(name, server):
-    assert not is_transient(read(recorded(f"outages/{name}"), f"curl -fsS {server}/health"))
+    assert not is_transient(read(recorded(f"outages/{name}"), f"curl -fsS {server}/cart"))
+
+
+@pytest.mark.parametrize(
+    ("command", "before", "transient"),
+    [
+        ("./install.sh", "", True),
+        ("curl -f $MIRROR/tool.zip", "", True),
+        ("curl -f $SHOP/cart", "", False),
+        ("curl -f $STAGING/healthz", "", False),
+        ("curl -f 10.0.0.5:8080/cart", "", False),
+        ("curl -f http://[::1]:8080/cart", "", False),
+        ("curl -f http://host.docker.internal/cart", "", False),
+        ("./smoke.sh", "Listening on http://0.0.0.0:8080", False),
+        ("./smoke.sh", " Container shop-web-1  Started", False),
+        ("./smoke.sh", "+ curl -O https://example.org/a.zip\nServing on localhost:80", False),
+        ("./smoke.sh", "Serving on localhost:80\n+ curl -O https://example.org/a.zip", True),
+        ("./smoke.sh", "Serving on localhost:80\nDownloading the browser", True),
+    ],
+)
+def test_the_nearest_sign_says_whose_server_failed_curl(command, before, transient):
+    env = ["SHOP: http://localhost:8080", "MIRROR: https://example.org"]
+    output = f"{before}\n{recorded('outages/curl-503')}"
+    assert is_transient(read(output, command, env=env)) == transient
 
 
 @pytest.mark.parametrize("name", ["apt-503", "cargo-reset", "git-503", "npm-reset", "pip-hang"])
@@ -162,6 +182,13 @@ def test_an_outage_excuses_no_failure_after_it(name, after):
         "./download.sh: line 12: unexpected EOF while looking for matching `\"'",
         "Error: failed to load fetch.yaml: unexpected EOF",
         "-    raise Error(\"429 Too Many Requests\")\n+    raise Error('429 Too Many Requests')",
+        "-text = '429 Too Many Requests'\n+text = \"429 Too Many Requests\"",
+        "black......Failed\n- hook id: black\n@@ -1 +1 @@\n x = '429 Too Many Requests'",
+        'Diff in src/api.rs:1:\n-let a="text file busy";\n+let a = "text file busy";',
+        '│ Error: Unsupported argument\n│\n│    4: body = "429 Too Many Requests"',
+        "api.js format ━━━━━━\n\n  × Formatter would print:\n  1 │ x='429 Too Many Requests'",
+        "warning: download failed: connection reset, retrying\nKilled",
+        "Error: GET http://web:8000/cart: 429 Too Many Requests",
         "  ✕ retries a download on ECONNRESET (5 ms)",
         "FAIL: handles 429 Too Many Requests",
         "Warning: Failed to restore: Cache service responded with 503",

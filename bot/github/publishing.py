@@ -38,9 +38,14 @@ async def create_comment(api: RepoApi, number: int, body: str) -> int:
     return int((await api.client.post(path, {"body": body}, number=number, **api.where))["id"])
 
 
-async def edit_comment(api: RepoApi, comment_id: int, body: str) -> None:
+async def edit_comment(api: RepoApi, comment_id: int, body: str) -> bool:
+    """False if it is gone."""
     path = REPO + "/issues/comments/{id}"
-    await api.client.patch(path, {"body": body}, id=comment_id, **api.where)
+    try:
+        await api.client.patch(path, {"body": body}, id=comment_id, **api.where)
+    except NotFound:
+        return False
+    return True
 
 
 async def find_check(api: RepoApi, sha: str, name: str, number: int, app_id: object) -> int | None:

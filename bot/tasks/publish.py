@@ -5,7 +5,7 @@ import logging
 from dataclasses import replace
 
 from bot.github import publishing
-from bot.github.errors import NotFound, Refused
+from bot.github.errors import Refused
 from bot.github.publishing import Comment
 from bot.logs import current_cause
 from bot.metrics import count_comment
@@ -13,6 +13,7 @@ from bot.model.digest import digest
 from bot.model.report import Report
 from bot.report.comment import MARKER, render_comment
 from bot.rulebook.settings import RepoSettings
+from bot.store import memos
 from bot.store.published import Published, published, save_published
 from bot.tasks.publish_check import changed_checks, write_check
 from bot.tasks.services import Services
@@ -32,18 +33,19 @@ async def publish(services: Services, report: Report, settings: RepoSettings) ->
         return wait
 
     wanted = _wants_comment(report, settings)
-    comment = await _own_comment(services, report, state, look=wanted)
-    body = await asyncio.to_thread(render_comment, report) if comment or wanted else None
-    if comment and body and (comment.body.strip() == body.strip() or settings.comment == "never"):
-        body = None
+    body = await asyncio.to_thread(render_comment, report)
+    comment = await _own_comment(services, report, state, body if wanted else None)
+    changed = comment.body.strip() != body.strip() if comment else wanted
+    writes = changed and settings.comment != "never"
     checks = await changed_checks(services, report, settings, commented=bool(comment or wanted))
     after = replace(state, comment_id=comment.id if comment else None, published_phase=phase)
-    if body or checks:
+    if writes or checks:
         if (await services.api(repo).pull(number)).head_sha != report.pull.head_sha:
             return 0
         after = replace(after, published_at=services.now())
-    if body:
+    if writes:
         after = replace(after, comment_id=await _write_comment(services, report, comment, body))
+        await memos.remember(services.db, repo.id, _written(number), digest(body), services.now())
         verdicts = [each.verdict for each in report.verdicts] if report.final else []
         count_comment(current_cause().received_at, verdicts)
         # Saved now, and again with the phase: a check that fails must be retried at once.
@@ -93,16 +95,28 @@ def _wants_comment(report: Report, settings: RepoSettings) -> bool:
     )
 
 
+def _written(number: int) -> str:
+    """The memo of the digest of the comment as last written."""
+    return f"comment:{number}"
+
+
 async def _own_comment(
-    services: Services, report: Report, state: Published, *, look: bool
+    services: Services, report: Report, state: Published, wanted_body: str | None
 ) -> Comment | None:
-    api = services.api(report.repo)
-    if state.comment_id and (comment := await publishing.get_comment(api, state.comment_id)):
-        return comment
+    if state.comment_id:
+        written = await memos.recall(services.db, report.repo.id, _written(report.pull.number))
+        if written and wanted_body and written != digest(wanted_body):
+            return Comment(state.comment_id, "")  # It will be replaced, so it need not be read.
+        if comment := await publishing.get_comment(services.api(report.repo), state.comment_id):
+            return comment
     # It may exist unrecorded: the answer to its creation was lost, or the database is new.
-    if not look and state.published_phase:
-        return None
-    author = f"{await services.github.slug()}[bot]"
+    if wanted_body or not state.published_phase:
+        return await _find_comment(services, report)
+    return None
+
+
+async def _find_comment(services: Services, report: Report) -> Comment | None:
+    api, author = services.api(report.repo), f"{await services.github.slug()}[bot]"
     return await publishing.find_comment(api, report.pull.number, author, MARKER)
 
 
@@ -111,12 +125,13 @@ async def _write_comment(
 ) -> int | None:
     api, repo_id, number = services.api(report.repo), report.repo.id, report.pull.number
     try:
+        if comment and not await publishing.edit_comment(api, comment.id, body):
+            # It was deleted. A database from a backup may not know of its successor.
+            comment = await _find_comment(services, report)
+            if comment and not await publishing.edit_comment(api, comment.id, body):
+                comment = None
         if comment:
-            try:
-                await publishing.edit_comment(api, comment.id, body)
-                return comment.id
-            except NotFound:
-                log.info("The comment was deleted; writing a new one")
+            return comment.id
         # With no phase on record, the next pass looks for the comment whatever happens here.
         await save_published(services.db, repo_id, number, Published())
         return await publishing.create_comment(api, number, body)

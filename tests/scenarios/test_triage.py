@@ -172,6 +172,20 @@ def test_a_comment_deleted_unannounced_is_made_again_at_the_next_change(bot, rep
     expect(bot, pull, {"test": "unknown"})
 
 
+def test_a_comment_is_not_read_to_be_replaced_and_its_successor_is_found(bot, repo):
+    pull = pull_with(bot, repo, {"test": TOTAL, "docs": RUNNING})
+    bot.settle()
+    with repo.github.webhooks.muted():
+        pull.sticky.delete()
+        successor = pull.comment(f"{MARKER}\nSince the backup", repo.github.app.login)
+        repo.runs[-1].finish(PASS)
+    repo.github.calls.clear()
+    pull.label("irrelevant")
+    assert "test_total" in expect(bot, pull, {"test": "unknown"})
+    assert pull.bot_comments == [successor]
+    assert not repo.calls.matching(r"GET .*/issues/comments/\d+")
+
+
 def test_the_comment_is_found_by_marker_and_author_among_many(bot, repo):
     with repo.github.webhooks.muted():
         pull = repo.open_pull()

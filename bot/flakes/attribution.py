@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import lru_cache
 
 from bot.flakes.archive import REPORT_LIMIT
 from bot.model.artifacts import Artifact
@@ -36,17 +37,15 @@ def makers(artifact: Artifact, jobs: Sequence[Job]) -> list[Job]:
     return [job for job in running if likeness(job) == best]
 
 
-def maker(artifact: Artifact, jobs: Sequence[Job]) -> Job | None:
-    """Among equals, a report with failures belongs to the only job that failed."""
-    found = makers(artifact, jobs)
+def maker(artifact: Artifact, found: Sequence[Job]) -> Job | None:
+    """Among equal `makers`, a report with failures belongs to the only job that failed."""
     if len(found) > 1 and artifact.results and artifact.results.failed:
         found = [job for job in found if job.failed]
     return found[0] if len(found) == 1 else None
 
 
-def is_surely_of(job: Job, artifact: Artifact, jobs: Sequence[Job]) -> bool:
-    """By times and names alone. A green job's report can have failures too, if it retried them."""
-    found = makers(artifact, jobs)
+def is_surely_of(job: Job, found: Sequence[Job]) -> bool:
+    """By the `makers` alone. A green job's report can have failures too, if it retried them."""
     testers = [one for one in found if "test" in one.name.lower()]
     return [one.id for one in testers or found] == [job.id]
 
@@ -56,5 +55,7 @@ def _was_running(job: Job, artifact: Artifact, slack: timedelta) -> bool:
     return job.started_at - slack <= artifact.created_at <= ended + slack
 
 
-def _words(name: str) -> set[str]:
-    return {word.removesuffix("s") for word in re.findall(r"[a-z]+|\d+(?:\.\d+)*", name.lower())}
+@lru_cache(maxsize=4096)
+def _words(name: str) -> frozenset[str]:
+    words = re.findall(r"[a-z]+|\d+(?:\.\d+)*", name.lower())
+    return frozenset(word.removesuffix("s") for word in words)

@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from bot.flakes.archive import REPORT_LIMIT
@@ -24,22 +25,19 @@ from bot.tasks.services import Services
 _being_listed: WeakValueDictionary[tuple[int, int], asyncio.Lock] = WeakValueDictionary()
 
 
+class Candidate(NamedTuple):
+    artifact: Artifact
+    makers: list[Job]
+
+
 def _jobs_covered(run_id: int) -> str:
     """The memo of the jobs that had ended when the run's artifacts were last listed."""
     return f"artifacts:{run_id}"
 
 
-async def has_no_reports(services: Services, repo: Repo, job: Job) -> bool:
-    """Whether that is known already."""
-    if job.id not in (await memos.recall(services.db, repo.id, _jobs_covered(job.run_id)) or ()):
-        return False
-    stored = await artifacts_at(services.db, repo.id, job.sha, job.run_id)
-    return not any(map(may_hold_junit, stored))
-
-
 async def reports_of(
     services: Services, repo: Repo, jobs: Sequence[Job], wanted: Sequence[Job]
-) -> list[Artifact]:
+) -> list[Candidate]:
     """The artifacts that may be JUnit reports of the `wanted` ones of a run's `jobs`."""
     run_id, sha = jobs[0].run_id, jobs[0].sha
     key, ids = _jobs_covered(run_id), {job.id for job in wanted}
@@ -49,13 +47,11 @@ async def reports_of(
             await add_artifacts(services.db, repo.id, sha, listed)
             finished = [job.id for job in jobs if job.completed_at]
             await memos.remember(services.db, repo.id, key, finished, services.now())
-    return [
-        artifact
-        for artifact in await artifacts_at(services.db, repo.id, sha, run_id)
-        if may_hold_junit(artifact)
-        and not artifact.problem
-        and any(job.id in ids for job in makers(artifact, jobs))
-    ]
+    stored = await artifacts_at(services.db, repo.id, sha, run_id)
+    likely = [artifact for artifact in stored if may_hold_junit(artifact) and not artifact.problem]
+    # Each artifact is compared with each job.
+    found = await asyncio.to_thread(lambda: [Candidate(it, makers(it, jobs)) for it in likely])
+    return [candidate for candidate in found if any(job.id in ids for job in candidate.makers)]
 
 
 async def read_artifact(
@@ -68,7 +64,9 @@ async def read_artifact(
         try:
             if await download_artifact(services.api(repo), artifact, path, REPORT_LIMIT):
                 raise BadReport(f"it is over {REPORT_LIMIT >> 20} MiB")
-            report = await asyncio.to_thread(_read, path, watched)
+            # One at a time, so that a repository's reports cannot take every thread.
+            async with services.scanner.lane(("artifact", repo.id)):
+                report = await asyncio.to_thread(_read, path, watched)
             artifact = replace(artifact, results=report.results)
         except (BadReport, NotFound, Refused) as error:
             artifact = replace(artifact, problem=str(error))

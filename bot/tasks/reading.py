@@ -17,10 +17,10 @@ from bot.model.repo import Repo
 from bot.rulebook.book import Rulebook
 from bot.store.jobs import get_job, save_reading
 from bot.tasks.concurrency import each
+from bot.tasks.job_reports import JobReports
 from bot.tasks.results import results_elsewhere
 from bot.tasks.scanner import ScanFailed
 from bot.tasks.services import Services
-from bot.tasks.track import with_artifact_failures
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +39,7 @@ class LogReader:
         self._repo = repo
         self._book = book
         self._api = services.api(repo)
+        self._reports = JobReports(services, repo, book.version)
         self._baselines_left = MOST_BASELINES
         self._finding_baseline = asyncio.Lock()
         self._late: dict[int, Job] = {}
@@ -71,8 +72,7 @@ class LogReader:
             read = replace(job, reading=await self._read(job))
             if job.diagnosis and not read.diagnosis:
                 return await self._keep(job, job.diagnosis)
-            if read.outcome is Outcome.FAILED:
-                read = await with_artifact_failures(self._services, self._repo, read)
+            read = await self._reports.added_to(read)
             if read.log_is_late:
                 self._late[job.id] = read
             await self._save(read)

@@ -5,30 +5,23 @@ from dataclasses import replace
 from functools import partial
 
 from bot.flakes import grading
-from bot.flakes.attribution import is_surely_of, maker
-from bot.flakes.hidden import hides_something, with_results
-from bot.github.errors import Unavailable
 from bot.model.events import IssueChanged
 from bot.model.jobs import Job, Origin, Outcome, Run
 from bot.model.repo import Repo
 from bot.model.report import Evidence, Finding, Report, Verdict
 from bot.model.scorecard import Score
 from bot.model.tracker import TrackedTest
-from bot.rulebook.book import load_rulebook
 from bot.store import memos
 from bot.store.jobs import jobs_of_runs
 from bot.store.pull_hits import add_hits, tests_named
-from bot.store.rule_files import rules_in_force
 from bot.store.scorecard import revise_calls, scorecard
 from bot.store.tickets import ticket_numbered
-from bot.tasks.artifacts import has_no_reports, read_artifact, reports_of
 from bot.tasks.names import track_issues_task, track_run_task
 from bot.tasks.services import Services
 from bot.tasks.thrift import has_calls_to_spare
 from bot.tasks.watches import LINKED_VERDICTS
 from bot.verdict.switches import DISABLED_LABEL
 
-ARTIFACTS_PER_JOB = 3
 DISABLED_TESTS = "disabled-tests"
 """The memo that the route of that name answers from."""
 
@@ -36,7 +29,11 @@ DISABLED_TESTS = "disabled-tests"
 async def on_run_recorded(services: Services, repo: Repo, run: Run, jobs: Sequence[Job]) -> None:
     if any(job.outcome is Outcome.PENDING or job.log_is_late for job in jobs):
         return  # It is announced again when it is whole.
-    if any(job.origin is Origin.TRUNK or (job.failed and job.pull_number) for job in jobs):
+    # A pull request's reports are only shown, which is not worth calls that are short.
+    shown = any(job.failed and job.pull_number for job in jobs) and has_calls_to_spare(
+        services, repo
+    )
+    if shown or any(job.origin is Origin.TRUNK for job in jobs):
         await services.queue.enqueue(track_run_task(repo, run))
 
 
@@ -45,27 +42,6 @@ async def on_issue_changed(services: Services, event: IssueChanged) -> None:
         await memos.remember(services.db, event.repo.id, DISABLED_TESTS, None, services.now())
     if await ticket_numbered(services.db, event.repo.id, event.number):
         await services.queue.enqueue(track_issues_task(event.repo, changed=event.number))
-
-
-async def with_artifact_failures(services: Services, repo: Repo, job: Job) -> Job:
-    """The job, with the failures that its JUnit reports name and its log does not."""
-    if job.log_is_late or not (hides_something(job) or has_calls_to_spare(services, repo)):
-        return job
-    if await has_no_reports(services, repo, job):
-        return job  # Else each of a run's failures would load all its jobs.
-    jobs = await jobs_of_runs(services.db, repo.id, [job.run_id]) or [job]
-    try:
-        for artifact in (await reports_of(services, repo, jobs, [job]))[:ARTIFACTS_PER_JOB]:
-            if artifact.results is None:
-                artifact, _ = await read_artifact(services, repo, job.sha, artifact)
-            made_by = maker(artifact, jobs)
-            if artifact.results and made_by and made_by.id == job.id:
-                book = load_rulebook(await rules_in_force(services.db, repo.id))
-                surely = is_surely_of(job, artifact, jobs)
-                job = with_results(job, artifact.results, book.version, surely_its=surely)
-    except Unavailable:
-        pass  # The log's word is enough for a comment.
-    return job
 
 
 async def annotate(services: Services, report: Report) -> Report:

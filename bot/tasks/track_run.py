@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 
-from bot.flakes.attribution import maker, makers
+from bot.flakes.attribution import maker
 from bot.flakes.junit import JUnitReport
 from bot.flakes.trials import IsOutage, Trial, outage_test, trial_of_upload, trials_of_run
 from bot.model.failure import Failure
@@ -107,15 +107,15 @@ async def _reports(
         return reports, False
     found = await reports_of(services, repo, jobs, wanted)
     # Only trunk's passes are needed, and they are not stored with an artifact.
-    unread = [artifact for artifact in found if on_trunk or artifact.results is None]
-    unread.sort(key=lambda artifact: not any(job.failed for job in makers(artifact, jobs)))
+    unread = [it for it in found if on_trunk or it.artifact.results is None]
+    unread.sort(key=lambda it: not any(job.failed for job in it.makers))
     watched = await watched_leaves(services.db, repo.id) if unread else frozenset()
     all_read = len(unread) <= ARTIFACTS_PER_RUN
-    for artifact in unread[:ARTIFACTS_PER_RUN]:
+    for listed, makers in unread[:ARTIFACTS_PER_RUN]:
         if not has_calls_to_spare(services, repo):
             return reports, False
-        artifact, report = await read_artifact(services, repo, jobs[0].sha, artifact, watched)
-        if report and (job := maker(artifact, jobs)):
+        artifact, report = await read_artifact(services, repo, jobs[0].sha, listed, watched)
+        if report and (job := maker(artifact, makers)):
             reports[job.id].append(report)
         elif report:
             all_read = False

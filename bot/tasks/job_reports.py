@@ -1,0 +1,65 @@
+"""Adding to a failed job what its JUnit reports name and its log does not."""
+
+import asyncio
+from collections import defaultdict
+from contextlib import suppress
+
+from bot.flakes.attribution import is_surely_of, maker
+from bot.flakes.hidden import hides_something, with_results
+from bot.github.errors import Unavailable
+from bot.model.artifacts import Artifact
+from bot.model.jobs import Job, Outcome
+from bot.model.repo import Repo
+from bot.store.jobs import jobs_of_runs
+from bot.tasks.artifacts import Candidate, read_artifact, reports_of
+from bot.tasks.services import Services
+from bot.tasks.thrift import has_calls_to_spare
+
+ARTIFACTS_PER_JOB = 3
+
+
+class JobReports:
+    """Serves one pass of one task, in which a run's artifacts are matched with its jobs once."""
+
+    def __init__(self, services: Services, repo: Repo, rules_version: str) -> None:
+        self._services = services
+        self._repo = repo
+        self._rules_version = rules_version
+        self._by_job: dict[int, list[Candidate]] = {}
+        self._matching: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._read: dict[int, Artifact] = {}
+
+    async def added_to(self, job: Job) -> Job:
+        worth_a_call = hides_something(job) or has_calls_to_spare(self._services, self._repo)
+        if job.outcome is not Outcome.FAILED or job.log_is_late or not worth_a_call:
+            return job
+        # Without them, the log's word is enough for a comment.
+        with suppress(Unavailable):
+            for listed, makers in (await self._candidates(job))[:ARTIFACTS_PER_JOB]:
+                artifact = await self._with_results(listed, job.sha)
+                made_by = maker(artifact, makers)
+                if artifact.results and made_by and made_by.id == job.id:
+                    surely = is_surely_of(job, makers)
+                    job = with_results(
+                        job, artifact.results, self._rules_version, surely_its=surely
+                    )
+        return job
+
+    async def _candidates(self, job: Job) -> list[Candidate]:
+        async with self._matching[job.run_id]:
+            if job.id not in self._by_job:
+                jobs = await jobs_of_runs(self._services.db, self._repo.id, [job.run_id]) or [job]
+                failed = [job, *(other for other in jobs if other.outcome is Outcome.FAILED)]
+                by_job: dict[int, list[Candidate]] = defaultdict(list)
+                for candidate in await reports_of(self._services, self._repo, jobs, failed):
+                    for made_by in candidate.makers:
+                        by_job[made_by.id].append(candidate)
+                self._by_job |= {other.id: by_job[other.id] for other in failed}
+            return self._by_job[job.id]
+
+    async def _with_results(self, artifact: Artifact, sha: str) -> Artifact:
+        if artifact.results is None and artifact.id not in self._read:
+            self._read[artifact.id], _ = await read_artifact(
+                self._services, self._repo, sha, artifact
+            )
+        return self._read.get(artifact.id, artifact)

@@ -86,7 +86,8 @@ def _check_run(repo: Repo, payload: Json, delivery: str) -> Event | None:
     app = check.get("app") or {}
     if app.get("slug") == "github-actions":
         return None
-    return events.CheckChanged(repo=repo, sha=_sha(check["head_sha"]), app_id=app.get("id"))
+    app_id = _id(app["id"]) if app else None
+    return events.CheckChanged(repo=repo, sha=_sha(check["head_sha"]), app_id=app_id)
 
 
 def _status(repo: Repo, payload: Json, _: str) -> Event:

@@ -226,6 +226,7 @@ def check_from(data: Json) -> ForeignCheck:
         outcome=outcome if outcome in _NOT_RED else Outcome.FAILED,
         url=redact(text_of(data.get("details_url") or data.get("html_url"))),
         description=name_of((data.get("output") or {}).get("title")),
+        app_id=(data.get("app") or {}).get("id"),
         completed_at=time_of(data["completed_at"]) if data.get("completed_at") else None,
     )
 

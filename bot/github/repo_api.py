@@ -153,10 +153,13 @@ class RepoApi:
                 found.append(sha)
         return found
 
-    async def foreign_checks(self, sha: str, app_id: object) -> list[ForeignCheck]:
-        path = "/commits/{sha}/check-runs{?per_page}"
-        listed = await self.pages(path, "check_runs", MOST_JOBS, sha=sha)
-        return [payloads.check_from(data) for data in listed if payloads.is_foreign(data, app_id)]
+    async def foreign_checks(
+        self, sha: str, own_id: object, app_id: int | None = None
+    ) -> list[ForeignCheck]:
+        """Those of one App, or else of all but Actions and `own_id`."""
+        path = "/commits/{sha}/check-runs{?app_id,per_page}"
+        listed = await self.pages(path, "check_runs", MOST_JOBS, sha=sha, app_id=app_id)
+        return [payloads.check_from(data) for data in listed if payloads.is_foreign(data, own_id)]
 
     async def statuses(self, sha: str) -> list[ForeignCheck]:
         listed = await self.pages("/commits/{sha}/status{?per_page}", "statuses", 1000, sha=sha)

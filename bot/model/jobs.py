@@ -181,6 +181,8 @@ class ForeignCheck:
     url: str
     """Set by the other system, so it is not to be trusted."""
     description: str = ""
+    app_id: int | None = None
+    """None for a commit status."""
     completed_at: datetime | None = None
 
 

@@ -19,6 +19,8 @@ class Timing:
     unannounced_backfill_wait: float = 600.0
     """Delays the backfill of a repository that was first seen through a pull request or a run."""
     rules_lifetime: float = 3600.0
+    other_ci_lifetime: float = 3600.0
+    """How long the known Apps of other CI systems are taken to be all, on a commit of many jobs."""
     permission_lifetime: float = 3600.0
     """For whether an issue or a past result is trusted. A command is always checked afresh."""
     call_retry_wait: float = 0.25
@@ -60,6 +62,8 @@ class Timing:
     outage_release_spacing: float = 20.0
     issue_edit_spacing: float = 30.0
     """The steady pace of a repository's edits to flaky-test issues, after a burst."""
+    filing_patience: float = 120.0
+    """How long GitHub may go on with the filing of an issue that it did not answer."""
     issue_cap_wait: float = 3600.0
     """Before issues that the daily cap held back are tried again."""
     disabled_tests_lifetime: float = 60.0

@@ -36,7 +36,7 @@ async def collect(
 
     async def other_ci(sha: str) -> tuple[ForeignCheck, ...]:
         running = any(run.outcome is Outcome.PENDING and run.sha == sha for run in runs)
-        return await foreign_checks(services, repo, book, sha, running=running)
+        return await foreign_checks(services, repo, book, sha, running=running, jobs=len(jobs))
 
     facts = PullFacts(
         repo=repo,

@@ -12,6 +12,7 @@ from bot.model.repo import Repo
 from bot.store.pulls import pulls_at, queue_entry, save_queue_entry
 from bot.store.runs import mark_changed
 from bot.tasks import thrift
+from bot.tasks.looks import look_wait, note_look
 from bot.tasks.names import commit_task, triage_task, trunk_task
 from bot.tasks.services import Services
 from bot.verdict.runs import queued_pull
@@ -24,11 +25,12 @@ async def look_at_commit(services: Services, repo: Repo, task: Task) -> None:
     sha = task.subject
     if "run" in task.args:
         await mark_changed(services.db, repo.id, int(task.args["run"]), services.now())
-    if wait := await thrift.look_wait(services, repo, sha):
+    ended_run = int(task.args["run"]) if task.args.get("finished") else None
+    if wait := await look_wait(services, repo, sha, ended_run):
         await services.queue.enqueue(commit_task(repo, sha), delay=wait)
         return
     runs = await services.api(repo).runs_of(sha)
-    await thrift.note_look(services, repo, sha, runs)
+    await note_look(services, repo, sha, runs)
     await _ask_again_if_lagging(services, repo, task, runs)
 
     running = any(run.outcome is Outcome.PENDING for run in runs)

@@ -35,7 +35,7 @@ async def accept(services: Services, event: Event) -> None:
             finished = event.finished_attempt or 0
             await enqueue(names.commit_task(repo, event.sha, run=event.run_id, finished=finished))
         case events.CheckChanged():
-            await enqueue(names.checks_task(repo, event.sha, check_run=event.app_id is not None))
+            await enqueue(names.checks_task(repo, event.sha, event.app_id))
         case events.PullChanged():
             await enqueue(names.triage_task(repo, event.number))
         case events.Commented():

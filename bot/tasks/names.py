@@ -30,8 +30,8 @@ def trunk_task(repo: Repo, sha: str) -> Task:
     return repo_task("trunk", repo, Priority.HISTORY, sha)
 
 
-def checks_task(repo: Repo, sha: str, *, check_run: bool) -> Task:
-    return repo_task("checks", repo, Priority.COMMENT, sha, check_run=int(check_run))
+def checks_task(repo: Repo, sha: str, app_id: int | None) -> Task:
+    return repo_task("checks", repo, Priority.COMMENT, sha, app=app_id or 0)
 
 
 def queued_task(repo: Repo, sha: str, branch: str) -> Task:

@@ -1,20 +1,14 @@
 """Spending less when an installation's calls would not last the hour.
 
-Commands never wait for this. A pull request's first blocking failure and its final report wait
-only for `look_wait`.
+Commands never wait for this, and a pull request's first blocking failure waits only for
+`bot.tasks.looks`.
 """
 
-from collections.abc import Sequence
-from datetime import timedelta
 from math import sqrt
 
-from bot.model.jobs import Outcome, Run
 from bot.model.repo import Repo
-from bot.store import memos
 from bot.store.pulls import latest_report
 from bot.tasks.services import Services
-
-MANY_RUNS = 3
 
 
 def has_calls_to_spare(services: Services, repo: Repo) -> bool:
@@ -48,19 +42,3 @@ async def refresh_wait(
     if not report or sha not in (None, report.pull.head_sha):
         return 0
     return wait if report.blocks and not report.final else 0
-
-
-async def note_look(services: Services, repo: Repo, sha: str, runs: Sequence[Run]) -> None:
-    """Every run that starts or ends makes the next listing of a commit's runs cost a call."""
-    running = sum(run.outcome is Outcome.PENDING for run in runs)
-    if running >= MANY_RUNS and not has_calls_to_spare(services, repo):
-        await memos.remember(services.db, repo.id, f"many-runs:{sha}", True, services.now())
-
-
-async def look_wait(services: Services, repo: Repo, sha: str) -> float:
-    """How long to gather a commit's events, if it was just seen to have many runs under way."""
-    if has_calls_to_spare(services, repo):
-        return 0
-    wait = services.timing.thrifty_debounce
-    since = services.now() - timedelta(seconds=wait)
-    return wait if await memos.recall(services.db, repo.id, f"many-runs:{sha}", since) else 0

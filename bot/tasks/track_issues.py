@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
 from functools import partial
 
 from bot.flakes import codeowners, filing, issue_frame
@@ -27,9 +26,6 @@ from bot.tasks.watches import UNFILED, refresh_pulls
 from bot.verdict.switches import has_label
 
 log = logging.getLogger(__name__)
-
-FILING_PATIENCE = timedelta(minutes=2)
-"""How long GitHub may go on with a request that it did not answer."""
 
 
 async def track_issues(services: Services, repo: Repo, task: Task) -> None:
@@ -85,7 +81,8 @@ class _Clerk:
             return
         if not ticket.missed_at:
             await self._save(replace(ticket, missed_at=now))
-        if (wait := ((ticket.missed_at or now) + FILING_PATIENCE - now).total_seconds()) > 0:
+        waited = (now - (ticket.missed_at or now)).total_seconds()
+        if (wait := self._services.timing.filing_patience - waited) > 0:
             await self._quota.stop_opening(wait)
         else:
             await tickets.drop_ticket(self._db, self._repo.id, ticket)

@@ -63,7 +63,7 @@ def most_within(calls, seconds):
 
 
 def endpoint(call):
-    return re.sub(r"/[0-9a-f]{40}[.0-9a-f]*|/\d+|/repos/[^/]+/[^/]+|\?.*", "", str(call))
+    return re.sub(r"(?<=/compare)/.*|/[0-9a-f]{40}|/\d+|/repos/[^/]+/[^/]+|\?.*", "", str(call))
 
 
 def replay(bot, args):

@@ -1,6 +1,7 @@
-"""An installation that is spending its hour's calls too fast."""
+"""Spending few calls, above all in an installation that is short of them."""
 
 from tests.harness import logs
+from tests.scenarios.story import first_line
 from tests.simulator import PASS, RUNNING
 
 JOBS = {"first": RUNNING, "second": RUNNING}
@@ -32,17 +33,68 @@ def test_progress_waits_but_the_first_failure_a_command_and_the_end_do_not(bot, 
     assert pull.check.status == "completed"
 
 
-def test_the_events_of_many_runs_are_gathered_and_none_is_lost(bot, repo):
+def test_the_events_of_many_runs_are_gathered_until_the_last_one_ends(start_bot, github):
+    bot, repo = start_bot(), github.create_repo()
+    repo.installation.rate.used = 2000
+    repo.head.run(dict.fromkeys(JOBS, PASS), "Suite 1")
+    pull = repo.open_pull()
+    with github.webhooks.held():
+        runs = [pull.run(JOBS, f"Suite {number}") for number in range(4)]
+
+    def calls_after(run, result):
+        bot.settle()
+        github.calls.clear()
+        run.finish(result)
+        bot.settle()
+        return repo.calls
+
+    assert not calls_after(runs[0], PASS)
+    assert not calls_after(runs[1], {"first": logs.pytest("test_first")})
+    bot.advance(seconds=30)
+    bot.settle()
+    assert "test_first" in pull.sticky.body
+
+    # It is red now, so the rest is progress.
+    assert not calls_after(runs[1], PASS)
+    assert not calls_after(runs[2], logs.pytest("test_second"))
+    assert calls_after(runs[3], PASS)
+    assert "test_second" in pull.sticky.body
+    assert pull.check.status == "completed"
+    assert not repo.calls.matching("artifacts")
+
+
+def test_a_lost_end_of_a_run_only_delays_the_final_report(start_bot, github):
+    bot, repo = start_bot(), github.create_repo()
     repo.installation.rate.used = 2000
     pull = repo.open_pull()
+    with github.webhooks.held():
+        pull.run({"lint": logs.traceback()}, "Lint")
+        unheard, heard = pull.run(JOBS), pull.run(JOBS, "Other")
     bot.settle()
-    runs = [pull.run(JOBS, f"Suite {number}") for number in range(3)]
+    with github.webhooks.muted():
+        unheard.finish(PASS)
+    heard.finish(PASS)
     bot.settle()
-    bot.github.calls.clear()
-    runs[0].finish(PASS)
-    runs[1].finish({"first": logs.pytest("test_first")})
+    assert "running" in first_line(pull)
+    bot.advance(minutes=10)
     bot.settle()
-    assert not repo.calls
-    bot.query("DELETE FROM memos WHERE key LIKE 'many-runs:%'")  # As if the wait were over.
-    bot.hurry()
-    assert "test_first" in pull.sticky.body
+    assert "running" not in first_line(pull)
+
+
+def test_another_cis_check_is_read_without_listing_every_job(bot, repo):
+    many = {f"job {number}": PASS for number in range(101)}
+    first, second = repo.open_pull(), repo.open_pull()
+    with repo.github.webhooks.muted():
+        first.head.add_check("Unheard", "failure", app="unheard")
+        second.head.add_check("Unheard", "failure", app="unheard")
+    first.run(many)
+    bot.settle()
+    assert bot.verdicts(first) == {"Unheard": "unknown"}
+
+    repo.github.calls.clear()
+    second.run(many)
+    second.head.add_check("Cirrus", "failure")
+    bot.settle()
+    assert bot.verdicts(second) == {"Unheard": "unknown", "Cirrus": "unknown"}
+    listings = repo.calls.matching(f"GET .*{second.head.sha}/check-runs")
+    assert listings and all("app_id=" in call.path for call in listings)

@@ -1,0 +1,71 @@
+"""When to list a commit's runs again, while the installation is short of calls.
+
+Every run that starts or ends makes the next listing cost a call. So the runs that were last seen
+under way are crossed off as their events come, and only the last one's end is looked at at once.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+
+from bot.model.jobs import Outcome, Run
+from bot.model.repo import Repo
+from bot.store import memos
+from bot.store.pulls import pulls_at
+from bot.tasks.services import Services
+from bot.tasks.thrift import has_calls_to_spare, refresh_wait
+
+MANY_RUNS = 3
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Look:
+    """Stored as a memo."""
+
+    at: float
+    running: list[int]
+    """The runs that were under way then, and have not sent word of their end."""
+    for_pulls: bool
+
+
+async def note_look(services: Services, repo: Repo, sha: str, runs: Sequence[Run]) -> None:
+    if not has_calls_to_spare(services, repo):
+        look = _Look(
+            at=services.now().timestamp(),
+            running=[run.id for run in runs if run.outcome is Outcome.PENDING],
+            for_pulls=any(run.of_pull or run.event == "merge_group" for run in runs),
+        )
+        await _save(services, repo, sha, look)
+
+
+async def look_wait(services: Services, repo: Repo, sha: str, ended_run: int | None) -> float:
+    """In how many seconds to look. The wait has an end, so a lost event only delays the look."""
+    if has_calls_to_spare(services, repo):
+        return 0
+    if not (stored := await memos.recall(services.db, repo.id, _key(sha))):
+        return 0
+    look = _Look(**stored)
+    if ended_run in look.running:
+        look = replace(look, running=[run for run in look.running if run != ended_run])
+        await _save(services, repo, sha, look)
+    if look.running and await _is_only_progress(services, repo, sha, look):
+        interval = services.timing.thrifty_progress_interval
+    elif len(look.running) >= MANY_RUNS:
+        interval = services.timing.thrifty_debounce
+    else:
+        return 0
+    return max(0, look.at + interval - services.now().timestamp())
+
+
+async def _is_only_progress(services: Services, repo: Repo, sha: str, look: _Look) -> bool:
+    """Whether no pull request is waiting to hear of its first blocking failure."""
+    numbers = await pulls_at(services.db, repo.id, sha)
+    waits = [await refresh_wait(services, repo, number, sha) for number in numbers]
+    return all(waits) if waits else not look.for_pulls
+
+
+async def _save(services: Services, repo: Repo, sha: str, look: _Look) -> None:
+    await memos.remember(services.db, repo.id, _key(sha), asdict(look), services.now())
+
+
+def _key(sha: str) -> str:
+    return f"look:{sha}"

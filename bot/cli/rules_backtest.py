@@ -48,14 +48,11 @@ def backtest_lines(proposed: tuple[RuleFile, ...], name: str | None, today: date
 async def _replay(
     proposed: tuple[RuleFile, ...], name: str | None, today: date
 ) -> tuple[Repo, RulesReview]:
-    db = await Database.open(load_settings().database)
-    try:
+    async with Database.opened(load_settings().database) as db:
         repo = await _choose(db, name)
         if sys.stderr.isatty():
             print(f"Replaying the failures of {repo.full_name}…", file=sys.stderr)
         current, history = await rules_in_force(db, repo.id), await past_failures(db, repo.id)
-    finally:
-        await db.close()
     files = with_proposed(current, proposed, [file.path for file in proposed])
     return repo, backtest(history, current, files, today)
 

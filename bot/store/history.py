@@ -10,7 +10,7 @@ from bot.model.facts import Flip
 from bot.model.jobs import Job, Origin, Outcome
 from bot.model.repo import Pull
 from bot.store.database import Database
-from bot.store.jobs import is_pass_of_same_job, job_from, select_jobs
+from bot.store.jobs import job_from, select_jobs
 from bot.store.tables import failures, jobs, pulls
 
 _FAILED_JOBS = failures.join(
@@ -34,7 +34,8 @@ def has_flipped() -> ColumnElement[bool]:
     """Whether a row of `jobs` also passed on the very same code."""
     passed = jobs.alias("passed")
     return exists().where(
-        is_pass_of_same_job(passed),
+        *(passed.c[column] == jobs.c[column] for column in ("repo_id", "sha", "key", "name")),
+        passed.c.outcome == Outcome.PASSED,
         # Two runs of one PR commit may have been merged onto different bases.
         or_(
             (passed.c.run_id == jobs.c.run_id) & (passed.c.attempt != jobs.c.attempt),

@@ -7,10 +7,8 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import (
     ColumnElement,
-    FromClause,
     RowMapping,
     Select,
-    and_,
     delete,
     insert,
     select,
@@ -32,17 +30,6 @@ def job_from(row: RowMapping) -> Job:
     values |= {"origin": Origin(row["origin"]), "outcome": Outcome(row["outcome"])}
     reading = row.get("reading")
     return Job(**values, reading=_READING.validate_json(reading) if reading else None)
-
-
-def is_pass_of_same_job(other: FromClause) -> ColumnElement[bool]:
-    """Whether a row of `other`, an alias of `jobs`, is a pass of this job on this commit."""
-    return and_(
-        other.c.repo_id == jobs.c.repo_id,
-        other.c.sha == jobs.c.sha,
-        other.c.key == jobs.c.key,
-        other.c.name == jobs.c.name,
-        other.c.outcome == Outcome.PASSED,
-    )
 
 
 async def select_jobs(db: Database, query: Select[Any]) -> list[Job]:

@@ -7,6 +7,7 @@ from bot.github.repo_api import MOST_FILES_COMPARED
 from bot.model.facts import Base, QueueEntry
 from bot.model.jobs import Job, Origin
 from bot.model.repo import Pull, Repo
+from bot.store import memos
 from bot.tasks.remembered import remembered
 from bot.tasks.services import Services
 
@@ -18,21 +19,17 @@ class Branching:
 
 
 async def branching_of(services: Services, repo: Repo, pull: Pull) -> Branching:
-    api = services.api(repo)
-
-    async def ask() -> tuple[str | None, Sequence[str]]:
+    key = f"branching:{pull.head_sha}:{pull.base_branch}"
+    merge_base, paths = await memos.recall(services.db, repo.id, key) or (None, ())
+    if not merge_base:  # Asked again, as GitHub may not have known a commit that was just pushed.
+        api = services.api(repo)
         difference = await api.compare(pull.base_branch, pull.head_sha)
-        paths = difference.paths if difference else ()
+        merge_base, paths = (difference.merge_base, difference.paths) if difference else (None, ())
         if not paths or len(paths) >= MOST_FILES_COMPARED:
             paths = await api.changed_paths(pull.number)
         # Only workflows and rules files matter.
-        kept = [path for path in paths if path.startswith(".github/")]
-        return difference.merge_base if difference else None, kept
-
-    key = f"branching:{pull.head_sha}:{pull.base_branch}"
-    merge_base, paths = await remembered(services, repo, key, ask)
-    if not merge_base:  # GitHub may not have known a commit that was just pushed.
-        merge_base, paths = await remembered(services, repo, key, ask, lifetime=0)
+        paths = [path for path in paths if path.startswith(".github/")]
+        await memos.remember(services.db, repo.id, key, (merge_base, paths), services.now())
     return Branching(merge_base, tuple(paths))
 
 

@@ -61,11 +61,10 @@ async def refresh_rollup(services: Services, repo: Repo, task: Task) -> None:
     rulebook = await stored_rulebook(services, repo)
     started = time.monotonic()
     commits = await trunk.latest_commits(db, repo, COMMITS_SEARCHED)
-    failing = [
-        span
-        for span in still_failing(await trunk.job_spans(db, repo, commits))
-        if not rulebook.is_ignored(f"{span.workflow} / {span.name}")
-    ]
+    red = still_failing(await trunk.job_spans(db, repo, commits))
+    failing = await services.scanner.match(
+        repo.id, lambda: [it for it in red if not rulebook.is_ignored(f"{it.workflow} / {it.name}")]
+    )
     failures = await trunk.failures_on(db, repo, commits, {span.name for span in failing})
     broken = breakages(failing, failures, commits)
     causes = await rollups.leading_causes(db, repo.id, now - WINDOW)
@@ -99,4 +98,4 @@ async def trunk_grid(
         )
         return grid_of([commit for commit, _ in commits.values()], shown)
 
-    return await asyncio.to_thread(lay_out)
+    return await services.scanner.match(repo.id, lay_out)

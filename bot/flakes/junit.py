@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from bot.diagnose.redact import redact
 from bot.flakes.archive import xml_files
-from bot.flakes.identity import key_of, leaf_of
+from bot.flakes.identity import NAME_LIMIT, key_of, leaf_of
 from bot.flakes.junit_cases import GO_TEST, bazel_target, failure_of, name_of
 from bot.flakes.junit_xml import BadReport, Case, CaseReader, NotJUnit
 from bot.model.artifacts import Results
@@ -136,8 +136,16 @@ class _Tally:
 
 
 def _keep_worst(worst: list[Case], case: Case) -> None:
-    worst[:] = [max([*worst, case], key=_badness)]
+    if worst and _fails(worst[0]) and _fails(case):
+        if len(worst[0].also_failing) < FAILURES_KEPT:
+            worst[0].also_failing.append(case.name[:NAME_LIMIT])
+    else:
+        worst[:] = [max([*worst, case], key=_badness)]
+
+
+def _fails(case: Case) -> bool:
+    return bool(case.fault and not case.retried)
 
 
 def _badness(case: Case) -> tuple[bool, bool, bool]:
-    return bool(case.fault and not case.retried), bool(case.fault), not case.skipped
+    return _fails(case), bool(case.fault), not case.skipped

@@ -3,6 +3,7 @@
 import io
 import re
 import shlex
+from collections.abc import Iterable
 
 from bot.diagnose.redact import redact
 from bot.diagnose.scan import diagnose
@@ -15,6 +16,7 @@ from bot.rulebook.book import load_rulebook
 JUNIT_RULE = "junit"
 LINE_LIMIT = 300
 FIRST_LINES, LAST_LINES = 12, 28
+OTHERS_NAMED, OTHER_NAME_LIMIT = 15, 100
 GO_TEST = re.compile(r"(?:Test|Example|Fuzz)\w*(?:/|$)")
 
 _BAZEL_PATH = re.compile(
@@ -64,10 +66,12 @@ def failure_of(test: str, case: Case, fault: Fault) -> Failure:
     test = redact(test)[:NAME_LIMIT]
     message, body = _clean(fault.message), _clean(fault.body)
     said = "" if _SAYS_NOTHING.fullmatch(message) else message
+    others = list(case.also_failing)
     if not said and not body:
-        said, body = _from_output(_clean(fault.output))
+        said, body, in_output = _from_output(_clean(fault.output))
+        others += in_output if test.startswith("//") else ()
     first, *more = (said or _telling_line(body) or message or "failed").splitlines()
-    first = first[:LINE_LIMIT]
+    first = first[:LINE_LIMIT] + _also_failing(others)
     typed = _TYPED.match(first)
     error_type = typed[0] if typed else redact(fault.type) or None
     text = first if typed or not error_type else f"{error_type}: {first}"
@@ -87,6 +91,14 @@ def failure_of(test: str, case: Case, fault: Fault) -> Failure:
     )
 
 
+def _also_failing(names: Iterable[str]) -> str:
+    """Part of a target's error, so that one more failing case makes it another failure."""
+    listed = sorted({" ".join(redact(name).split())[-OTHER_NAME_LIMIT:] for name in names})
+    left = len(listed) - OTHERS_NAMED
+    more = f" and {left} more" if left > 0 else ""
+    return f" (also failing: {', '.join(listed[:OTHERS_NAMED])}{more})" if listed else ""
+
+
 def _label(path: str) -> str:
     package, _, name = path.rpartition("/")
     return f"//{package}:{name}"
@@ -96,13 +108,17 @@ def _clean(text: object) -> str:
     return without_workspace(redact(str(text).strip()))
 
 
-def _from_output(output: str) -> tuple[str, str]:
-    """Bazel gives only the test's log, so it is read as any other log."""
+def _from_output(output: str) -> tuple[str, str, list[str]]:
+    """The error, its trace and the other failing tests. Bazel gives only the test's log."""
     output = _RUNFILES.sub("", _BAZEL_PREAMBLE.sub("", output))
     if not output:
-        return "", ""
-    cause = diagnose(io.BytesIO(output.encode()), load_rulebook()).headline
-    lines = output.split("\n")
+        return "", "", []
+    found = diagnose(io.BytesIO(output.encode()), load_rulebook())
+    others = [failure.test for failure in found.failures[1:] if failure.test]
+    return *_error_and_trace(found.headline, output.split("\n")), others
+
+
+def _error_and_trace(cause: Failure | None, lines: list[str]) -> tuple[str, str]:
     if not cause or cause.generic:
         return lines[-1].strip(), "\n".join(lines[-LAST_LINES:])
     said = ": ".join(filter(None, (cause.error_type, cause.message))) or cause.text

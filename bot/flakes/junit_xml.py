@@ -77,6 +77,8 @@ class Case:
     fault: Fault | None = None
     retried: bool = False
     """The fault is that of an earlier try, and the last one passed."""
+    also_failing: list[str] = field(default_factory=list)
+    """Where it stands for a Bazel target, the names of the target's other failing cases."""
 
 
 class CaseReader:

@@ -113,6 +113,30 @@ def test_a_pass_in_another_file_is_no_retry():
     assert [failure.test for failure in results.failures] == ["//cart:test_all"]
 
 
+def in_cases(names):
+    return pytest_xml(test_passes=None, **dict.fromkeys(names, "KeyError: 'vat'"))
+
+
+def in_output(names):
+    log = "".join(f"FAILED cart_test.py::{name} - KeyError: 'vat'\n" for name in names)
+    case = '<testcase name="cart/all" status="run"><error message="exited with error code 1"/>'
+    return f'<testsuite name="cart/all">{case}</testcase><system-out>{log}</system-out></testsuite>'
+
+
+@pytest.mark.parametrize("told", [in_cases, in_output])
+@pytest.mark.parametrize("broken", [1, 30])
+def test_one_more_failing_case_of_a_bazel_target_is_another_failure(told, broken):
+    def failure(count):
+        xml = told([f"test_{number:02}" for number in range(count)])
+        (only,) = read(zipped({"bazel-testlogs/cart/all/test.xml": xml})).results.failures
+        return only
+
+    assert failure(broken).signature != failure(broken + 1).signature
+    assert failure(2).text == "//cart:all: KeyError: 'vat' (also failing: " + (
+        "test_01)" if told is in_cases else "cart_test.py::test_01)"
+    )
+
+
 def test_bazels_attempts_are_retries_even_if_the_artifact_dropped_the_top_folder():
     files = {"cart/all/test.xml": PASSING, "cart/all/test_attempts/attempt_1.xml": FAILING}
     assert read(zipped(files)).results.flaky == 1

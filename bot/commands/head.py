@@ -21,6 +21,8 @@ class Head:
     jobs: Sequence[Job]
     """The latest result of each job, whatever it is."""
     budget: int
+    shared: bool
+    """Another pull request has the same head, and so the same runs."""
     now: datetime
 
     @cached_property
@@ -38,8 +40,9 @@ class Head:
         return (run.of_pull and same_source) or self._is_author(run.actor)
 
     def author_may_rerun(self, run: Run) -> bool:
-        """Anyone can also open one from another person's branch, whose runs it then shares."""
-        return self.owns(run) and (self._is_author(run.actor) or self._is_author(run.head_owner))
+        """Anyone can also open one from the branch of another person's pull request."""
+        theirs = self._is_author(run.actor) or self._is_author(run.head_owner)
+        return self.owns(run) and (theirs or not self.shared)
 
     def _is_author(self, login: str) -> bool:
         return login.lower() == self.report.pull.author.lower()

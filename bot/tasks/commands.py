@@ -129,6 +129,7 @@ async def _head(services: Services, report: Report, runs: Sequence[Run], budget:
         runs=[run for run in runs if run.id in attempts],
         jobs=[job for job in jobs if job.last_attempt >= attempts[job.run_id]],
         budget=budget,
+        shared=len(await pulls_at(services.db, report.repo.id, report.pull.head_sha)) > 1,
         now=services.now(),
     )
 

@@ -17,7 +17,7 @@ FLAKY = "flaky: [{id: all, match: FAILED}]"
 
 def head_of(failed, its_run, head_repo_id=2):
     report = judged(failed, settings=FLAKY, pull=pull(head_repo_id=head_repo_id))
-    return Head(report=report, runs=[its_run], jobs=[failed], budget=1, now=NOW)
+    return Head(report=report, runs=[its_run], jobs=[failed], budget=1, shared=True, now=NOW)
 
 
 def request(verb=Verb.RETRY, **changes):
@@ -47,6 +47,7 @@ def is_rerun(asked, head, reruns=()):
 def test_whose_run_it_is(its_run, head_repo_id, by_author, by_itself):
     head = head_of(job(failure()), its_run, head_repo_id)
     assert is_rerun(request(), head) == by_author
+    assert is_rerun(request(), replace(head, shared=False)) == by_itself
     assert automatic.wants_retry(head, its_run, []) == by_itself
     assert is_rerun(request(standing=Standing.WRITER), head)
 

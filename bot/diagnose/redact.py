@@ -65,6 +65,7 @@ _CERTAIN = (
     rf"{_CURL_USER}[^\s:]*:([^\s\"']+)",
     r"\b(?:(?:docker|podman|registry|az) login\b[^\n]{0,120}? -p|sshpass -p) ?[\"']?([^\s\"']+)",
     r"\b(?:twine upload\b[^\n]*? -p|nuget push\b[^\n]*? -k|codecov\b[^\n]*? -t"
+    r"|mongo(?:sh|dump|restore)? [^\n]*?-u [^\n]*? -p"
     r"|redis-cli\b[^\n]*? -a|openssl \w[^\n]*? -[kK]) [\"']?([^\s\"']+)",
     r"(?: -pass(?:in|out)? pass:|::add-mask::)([^\s\"']+)",
     r"\bmysql(?:dump|admin)? (?:[^\n]{0,120}? )?-p[\"']?([^\s\"']+)",
@@ -82,6 +83,7 @@ _IF_RANDOM = (
     r"|(?:SECRET|TOKEN|PASSWORD|KEY)[\"']?,?\s+[\"']?value)[\"']? ?[:=] ?[\"']?([\w.~+/=-]{16,})",
     r"(?i:api[ _]?key|access_key|token|password|secret)(?: provided:| is)? ([A-Za-z\d+/=-]{24,})",
     r"(?i:api[_-]?key|token|password|secret)(?:[\"'](?:, ?b?| value=)[\"']|%3D)([\w.~+/=-]{16,})",
+    r"PASSW(?:OR)?D_[A-Z\d_]+=[\"']?([^\s\"'/$]{6,})",
     r"(?i:auth)=?\([\"'][^\s\"']*[\"'], ?[\"']([\w.~+/=-]{16,})",
 )
 _KEY_LINE = (r"(?m:(?:^|[ \t])([A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{6})?)\r?$)",)

@@ -18,7 +18,7 @@ TEXT_LIMIT = 8_000
 
 _NO_OUTAGE = (
     r"\A(?:\W*(?:not ok\b|[✗✘✖✕]|FAIL(?:ED)?:? )|(?:##\[warning\]|Warning: )|[+-]\s\s|[+-]\w+[ (.])"
-    r"|\n *--> \S+:\d+|\ADiff in |^@@ -\d"
+    r"|\n *--> \S+:\d+|\ADiff in |^@@ -\d|\A.*\bAssertion(?:Error|Failed)"
     # A crash's own text holds whatever was printed last.
     r"|\A(?:.*(?:: +\d+|\]) )?(?:Segmentation fault|Bus error|Illegal instruction|Floating point"
     r"|Abort(?:ed +[^:]| trap)|Trace/|Killed)"

@@ -174,6 +174,11 @@ def test_a_total_does_not_stop_a_repositorys_rule_from_excusing_a_test():
     assert texts(diagnosis) == ["✗ reaches staging"]
 
 
+def test_an_assertion_that_quotes_an_outage_is_not_transient():
+    assert is_transient(read_job("HttpError: API rate limit exceeded"))
+    assert not is_transient(read_job("AssertionError: API rate limit exceeded"))
+
+
 def test_an_outage_inside_a_test_is_not_transient():
     assert not is_transient(read_job(logs.pytest("test_a", error=f"OSError: {OUTAGE}")))
 

@@ -137,6 +137,8 @@ def test_a_secret_is_known_by_what_stands_beside_it(template):
         ("https://example.org/tests/run?password={}", "swordfish"),
         ("curl -u 'ci:{}' example.org", "correct horse"),
         ("PGPASSWORD={} psql", "sword'fish"),
+        ("mongosh -u ci -p {} shop", "swordfish"),
+        ("DB_PASSWORD_PROD={} make", "s3cr3t"),
         ('{{"password": "{}"}}', 'sword\\"fish'),
         ("s3://ci:{}@example.org/shop", "7up/and+down"),
         ("https://{}@example.org/a.git", "0123456789abcdef0123:x-oauth-basic"),

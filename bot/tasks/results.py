@@ -1,7 +1,7 @@
 """Bringing the stored jobs of runs up to date, with as few calls as will do."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot.github.errors import NotFound
 from bot.model.jobs import Job, Origin, Outcome, Run
@@ -21,11 +21,16 @@ from bot.verdict.runs import origin_of
 RECENT = timedelta(days=30)
 RUNS_LISTED_FOR_A_RESULT = 30
 RUNS_READ_FOR_A_RESULT = 3
+RUNS_LISTED_FOR_PROGRESS = 2
+"""In one interval, on average, only to count the jobs that are still running."""
 
 
 async def sync_runs(services: Services, repo: Repo, book: Rulebook, runs: Sequence[Run]) -> None:
     known = await listings(services.db, repo.id, (run.id for run in runs))
-    stale = [run for run in runs if _is_stale(services, run, known.get(run.id))]
+    running = sum(run.outcome is Outcome.PENDING for run in runs)
+    rest = services.timing.progress_interval * max(1, running / RUNS_LISTED_FOR_PROGRESS)
+    since = services.now() - timedelta(seconds=rest)
+    stale = [run for run in runs if _is_stale(run, known.get(run.id), since)]
     if relies_on_events(services, repo):
         stale = [run for run in stale if _has_news(run, known.get(run.id))]
     await each(_list_jobs(services, repo, run, origin_of(run, repo, book)) for run in stale)
@@ -35,14 +40,13 @@ def _state(run: Run) -> str:
     return f"{run.attempt} {run.outcome} {run.updated_at.isoformat()}"
 
 
-def _is_stale(services: Services, run: Run, listing: Listing | None) -> bool:
+def _is_stale(run: Run, listing: Listing | None, since: datetime) -> bool:
     if not listing or not listing.listed_at or listing.listed_state != _state(run):
         return True
     if run.outcome is not Outcome.PENDING:
         return False
     # The jobs of an unfinished run change all the time, but a failure among them sends an event.
-    age = (services.now() - listing.listed_at).total_seconds()
-    return listing.changed_at >= listing.listed_at or age >= services.timing.progress_interval
+    return listing.listed_at <= max(listing.changed_at, since)
 
 
 def _has_news(run: Run, listing: Listing | None) -> bool:

@@ -63,6 +63,20 @@ def test_the_events_of_many_runs_are_gathered_until_the_last_one_ends(start_bot,
     assert not repo.calls.matching("artifacts")
 
 
+def test_many_quiet_runs_are_listed_less_often_than_a_few(start_bot, github):
+    bot, repo = start_bot(timing={"progress_interval": 60}), github.create_repo()
+    pull = repo.open_pull()
+    with github.webhooks.held():
+        runs = [pull.run(JOBS, f"Suite {number}") for number in range(6)]
+    for minutes, name, listed in ((2, "first", 1), (2, "second", 6)):
+        bot.settle()
+        bot.advance(minutes=minutes)
+        github.calls.clear()
+        runs[0].finish({name: logs.traceback()})
+        bot.settle()
+        assert len({call.path for call in repo.calls.matching("/jobs[?]")}) == listed
+
+
 def test_a_lost_end_of_a_run_only_delays_the_final_report(start_bot, github):
     bot, repo = start_bot(), github.create_repo()
     repo.installation.rate.used = 2000

@@ -3,15 +3,13 @@
 import random
 import statistics
 import sys
-import tempfile
 import time
-from pathlib import Path
 
+from tests.benchmarks.deployment import deployment
 from tests.benchmarks.rules import BAD
-from tests.harness import Bot, eventually, logs
-from tests.simulator import GitHub
+from tests.harness import eventually, logs
+from tests.scenarios.story import RULES
 
-RULES = ".github/whyred.yml"
 SAMPLES = 7
 MOST_SLOWDOWN = 3
 """Beside refused files. Rules within the limits may use two cores, so they have no target."""
@@ -60,7 +58,8 @@ def costly_rules(repo):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, GitHub() as github, Bot(github, Path(folder)):
+    with deployment() as bot:
+        github = bot.github
         repo = github.create_repo()
         comment_seconds(repo)  # It starts the child processes.
         alone = median_seconds(repo, lambda _: None)

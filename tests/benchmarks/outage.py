@@ -1,24 +1,17 @@
 """The re-runs that an outage over 30 pull requests costs, through the real server."""
 
 import sys
-import tempfile
-from pathlib import Path
 
+from tests.benchmarks.deployment import deployment
 from tests.commands.outage import OUTAGE_TIMING, outage_story, spent
-from tests.harness import Bot
-from tests.simulator import GitHub
 
 PULLS = 30
 MOST_RERUNS = 5
 
 
 def main():
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        GitHub() as github,
-        Bot(github, Path(folder), timing=OUTAGE_TIMING) as bot,
-    ):
-        repo = github.create_repo()
+    with deployment(timing=OUTAGE_TIMING) as bot:
+        repo = bot.github.create_repo()
         during = outage_story(bot, repo, PULLS)
         print(f"{during} re-runs while the outage lasted (target: at most {MOST_RERUNS})")
         print(f"{spent(repo) - during} after it, and all {PULLS} pull requests are green")

@@ -90,12 +90,8 @@ def backtest_seconds(url, rules, folder):
         text=True,
     )
     seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    print(f"{seconds:5.1f} s  {counted_rules(rules)}  {output.splitlines()[-1]}")
+    print(f"{seconds:5.1f} s  {rules.count('match'):3} rules  {output.splitlines()[-1]}")
     return seconds
-
-
-def counted_rules(rules):
-    return f"{rules.count('match'):3} rules"
 
 
 def refusal_seconds(name, text):

@@ -2,12 +2,11 @@
 
 import statistics
 import sys
-import tempfile
 import time
-from pathlib import Path
 
-from tests.harness import Bot, eventually, logs
-from tests.simulator import PASS, GitHub
+from tests.benchmarks.deployment import deployment
+from tests.harness import eventually, logs
+from tests.simulator import PASS
 
 LATENCY = 0.05
 ROUNDS = 5
@@ -45,13 +44,11 @@ def measure(bot, github):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, GitHub() as github:
-        github.latency = LATENCY
-        with Bot(github, Path(folder), fast=False) as bot:
-            bot.settle()
-            seconds, cold, refresh, writes = zip(
-                *(measure(bot, github) for _ in range(ROUNDS)), strict=True
-            )
+    with deployment(fast=False) as bot:
+        bot.github.latency = LATENCY
+        bot.settle()
+        rounds = [measure(bot, bot.github) for _ in range(ROUNDS)]
+    seconds, cold, refresh, writes = zip(*rounds, strict=True)
     print(
         f"Seconds to the comment: first {seconds[0]:.1f}, median {statistics.median(seconds):.1f}"
     )

@@ -4,7 +4,6 @@ python -m tests.benchmarks.webhooks
 """
 
 import asyncio
-import contextlib
 import itertools
 import json
 import signal
@@ -15,8 +14,8 @@ from urllib.parse import urlsplit
 
 from tests.benchmarks.bare_server import bare_server
 from tests.benchmarks.deployment import deployment
-from tests.harness import eventually, logs, request
-from tests.harness.http import free_port
+from tests.harness import eventually, logs
+from tests.harness.http import free_port, get_if_listening
 from tests.harness.process import Child
 from tests.simulator import RUNNING, actions_log
 
@@ -74,7 +73,7 @@ def compare(title, commits, *, worker):
         bare = Child(bare_server, options | {"path": bot.data_dir / "bare.db"}, {}, bot.log_path)
         try:
             url = f"http://127.0.0.1:{port}"
-            eventually(lambda: answers(url))
+            eventually(lambda: get_if_listening(url))
             rounds = []
             for _ in range(ROUNDS):
                 rounds.append((rate(url, requests), rate(bot.url, requests)))
@@ -86,11 +85,6 @@ def compare(title, commits, *, worker):
     theirs, ours = map(statistics.median, zip(*rounds, strict=True))
     print(f"{title}: {ours:.0f}/s, bare handler {theirs:.0f}/s, ratio {ours / theirs:.2f}")
     return ours / theirs >= 1 / 3
-
-
-def answers(url):
-    with contextlib.suppress(ConnectionError):
-        return request("GET", url)
 
 
 def during_scan():

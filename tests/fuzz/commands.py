@@ -1,7 +1,5 @@
-"""Fuzzes the command parser: `python -m tests.fuzz.commands SECONDS [SEED]`."""
+"""Fuzzes the command parser: `python -m tests.fuzz.commands [SECONDS [SEED]]`."""
 
-import random
-import sys
 import time
 
 from bot.commands.names import JobNames, nearest
@@ -12,6 +10,7 @@ from bot.commands.parser import (
     addressees,
     parse_commands,
 )
+from tests.fuzz.driver import arguments, rounds, shown_on_fault
 from tests.report.builders import job
 from tests.report.rendered import Rendered
 from tests.report.test_hostile import ATTACKS
@@ -48,20 +47,17 @@ def check(body):
 
 
 def main(seconds, seed):
-    chance, deadline, cases = random.Random(seed), time.monotonic() + seconds, 0
-    while time.monotonic() < deadline:
+    cases = 0
+    for chance in rounds(seconds, seed):
         body = "".join(chance.choices(PIECES, k=chance.randint(1, 14)))
         if chance.random() < 0.005:
             unit = "".join(chance.choices(PIECES, k=chance.randint(1, 3)))
             body += unit * (BODY_LIMIT // len(unit))
-        try:
+        with shown_on_fault(seed, body):
             check(body)
-        except Exception:
-            print(f"seed {seed}, {len(body)} characters: {body[:400]!r}")
-            raise
         cases += 1
     print(f"{cases:,} comments, seed {seed}: no fault")
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else random.randrange(10**6))
+    main(*arguments(__doc__))

@@ -1,7 +1,5 @@
-"""Fuzzes the JUnit reader: `python -m tests.fuzz.junit SECONDS [SEED]`."""
+"""Fuzzes the JUnit reader: `python -m tests.fuzz.junit [SECONDS [SEED]]`."""
 
-import random
-import sys
 import time
 
 from pydantic import TypeAdapter
@@ -12,6 +10,7 @@ from bot.flakes.issue_frame import signature, signed_key
 from bot.flakes.junit_xml import BadReport
 from bot.model.artifacts import Results
 from tests.flakes.reports import FIXTURES, read, zipped
+from tests.fuzz.driver import arguments, rounds, shown_on_fault
 
 CPU_LIMIT = 2.0
 SECRET = b"ghp_" + b"a1B2" * 9
@@ -25,19 +24,8 @@ PATHS = [
     "é.XML",
 ]
 TEXTS = [
-    *(
-        b" ",
-        b"&#10;",
-        b"&#13;",
-        b"&#9;",
-        b"&#x85;",
-        b"&#x2028;",
-        b"&#x200b;",
-        b"&amp;",
-        b"`",
-        b"a",
-        b"A",
-    ),
+    *(b" ", b"&#10;", b"&#13;", b"&#9;", b"&#x85;", b"&#x2028;", b"&#x200b;", b"&amp;"),
+    *(b"`", b"a", b"A"),
     *(b"[", b"]", b"(", b")", b"/", b"//", b".", b":", b"::", b".py", b"$", b"-END", b"_", b"1"),
     *(b"Test", b"test_a", b"Error", b"E   ", b"pytest", b" \xe2\x80\xba ", b" " + SECRET + b" "),
 ]
@@ -89,18 +77,14 @@ def check(data):
 
 
 def main(seconds, seed):
-    chance, deadline = random.Random(seed), time.monotonic() + seconds
     cases = accepted = 0
-    while time.monotonic() < deadline:
+    for chance in rounds(seconds, seed):
         data = packed(chance) if chance.random() < 0.3 else mutated(chance.choice(SEEDS), chance)
-        try:
+        with shown_on_fault(seed, data):
             accepted += check(data)
-        except Exception:
-            print(f"seed {seed}, report {cases}, {len(data)} bytes: {data[:2000]!r}")
-            raise
         cases += 1
     print(f"{cases:,} reports, {accepted:,} of them read, seed {seed}: no fault")
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else random.randrange(10**6))
+    main(*arguments(__doc__))

@@ -1,8 +1,6 @@
-"""Fuzzes the log reader: `python -m tests.fuzz.logs SECONDS [SEED]`."""
+"""Fuzzes the log reader: `python -m tests.fuzz.logs [SECONDS [SEED]]`."""
 
 import json
-import random
-import sys
 import time
 from dataclasses import asdict
 
@@ -10,6 +8,7 @@ from bot.diagnose.describe import TEXT_WIDTH
 from bot.diagnose.scan import FAILURE_LIMIT
 from bot.rulebook.book import load_rulebook
 from tests.diagnose.reading import OUTAGE, is_transient, job, read
+from tests.fuzz.driver import arguments, rounds, shown_on_fault
 
 CPU_SECONDS, CPU_SECONDS_PER_MB = 10, 0.5
 """What the server allows a scan."""
@@ -69,18 +68,15 @@ def random_log(chance):
 
 
 def main(seconds, seed):
-    chance, deadline, cases = random.Random(seed), time.monotonic() + seconds, 0
-    while time.monotonic() < deadline:
+    cases = 0
+    for chance in rounds(seconds, seed):
         log = random_log(chance)
-        try:
+        with shown_on_fault(seed, log):
             check(log)
-        except Exception:
-            print(f"seed {seed}, {len(log)} bytes: {log[:2000]!r}")
-            raise
         check_among_others(chance)
         cases += 2
     print(f"{cases:,} logs, seed {seed}: no fault")
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else random.randrange(10**6))
+    main(*arguments(__doc__))

@@ -1,9 +1,8 @@
-"""Mutates rules files and incident bodies: `python -m tests.fuzz.rules SECONDS [SEED]`.
+"""Mutates rules files and incident bodies: `python -m tests.fuzz.rules [SECONDS [SEED]]`.
 
 Any input must load or be refused with a line and a remedy, quickly. What loads must be usable.
 """
 
-import random
 import sys
 import time
 import traceback
@@ -14,6 +13,7 @@ from bot.model.rule_files import RuleProblem
 from bot.rulebook.book import RulesError, load_rulebook
 from bot.rulebook.incident import incident_rules
 from bot.rulebook.lint import lint
+from tests.fuzz.driver import arguments, rounds
 from tests.rulebook.helpers import JOB, TODAY, dr_ci, failure, yml
 
 SLOW_SECONDS = 1.0
@@ -106,10 +106,9 @@ def mutant(rng):
     return make(mutate(rng, sample))
 
 
-def main(seconds, seed=0):
-    rng, deadline = random.Random(seed), time.monotonic() + seconds
+def main(seconds, seed):
     tried, faults = 0, set()
-    while time.monotonic() < deadline:
+    for rng in rounds(seconds, seed):
         file, started = mutant(rng), time.process_time()
         tried += 1
         try:
@@ -125,4 +124,4 @@ def main(seconds, seed=0):
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*arguments(__doc__, seed=0)))

@@ -25,7 +25,7 @@ Bot (`bot.py`)
     anything else.
     `.report(pull)`, `.verdicts(pull)`, `.get(path)`, `.post(path, body)`, `.url`, `.health()`,
     `.cli("pr", ...)`, `.log` (records), `.query(sql)`, `.stored_text()`, `.data_dir`.
-    On a server of the test's own: `.kill()`, `.stop()`, `.start()`, `.restart()`,
+    On a server of the test's own: `.kill()`, `.stop()`, `.start()`,
     `.spawn(web=False)` for another process, and `.advance(days=1)`, which moves its clock and
     the simulator's, and brings delayed tasks forward.
 

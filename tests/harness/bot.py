@@ -51,13 +51,12 @@ class Bot:
         env=None,
         credentials=True,
         worker=True,
-        port=None,
     ):
         """`timing` overrides FAST or, without `fast`, the real waits. None in `env` unsets."""
         self.github, self.data_dir = github, folder / "data"
         self.data_dir.mkdir(parents=True, exist_ok=True)
         self.database_url = database_url or f"sqlite:///{self.data_dir / 'whyred.db'}"
-        port, app = port or free_port(), github.app
+        port, app = free_port(), github.app
         self.url = f"http://127.0.0.1:{port}"
         settings = {
             "GITHUB_API_URL": github.api_url,
@@ -108,16 +107,12 @@ class Bot:
     def stop(self):
         return self.process.stop()
 
-    def restart(self):
-        self.kill()
-        self.start()
-
-    def spawn(self, *, web=True, worker=True, wait=True):
+    def spawn(self, *, web=True, worker=True):
         """Another process on the same database. Webhooks still go to the first."""
         self.processes.append(
             Process(self.env, self._options, self.log_path, web=web, worker=worker)
         )
-        return self.processes[-1].start(wait=wait)
+        return self.processes[-1].start()
 
     def get(self, path, **options):
         return request("GET", self.url + path, **options)

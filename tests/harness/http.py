@@ -36,6 +36,12 @@ def request(method, url, body=None, *, token=None, headers=None):
         return Response(response.status, response.headers, response.read())
 
 
+def get_if_listening(url):
+    with contextlib.suppress(ConnectionError):
+        return request("GET", url)
+    return None
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

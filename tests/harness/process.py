@@ -12,7 +12,7 @@ from multiprocessing import forkserver
 from types import ModuleType
 
 from bot.cli import main as cli
-from tests.harness.http import free_port, request
+from tests.harness.http import free_port, get_if_listening
 from tests.harness.server import serve_for_tests
 from tests.harness.shared import ROOT
 from tests.harness.waiting import PATIENCE, eventually
@@ -106,20 +106,16 @@ class Process:
     def alive(self):
         return self._child is not None and self._child.alive
 
-    def start(self, *, wait=True):
+    def start(self):
         self._child = Child(serve_for_tests, self._options, self.env, self._log_path)
-        if wait:
-            self.wait_until_up()
-        return self
 
-    def wait_until_up(self):
         def answers():
             if not self.alive:
                 raise RuntimeError(f"The server exited:\n{self._log_path.read_text()[-4000:]}")
-            with contextlib.suppress(ConnectionError):
-                return request("GET", f"{self.url}/healthz")
+            return get_if_listening(f"{self.url}/healthz")
 
         eventually(answers)
+        return self
 
     def kill(self):
         """As `kill -9`."""

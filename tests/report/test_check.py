@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 from rich.console import Console
@@ -11,13 +10,13 @@ from bot.report.check import SUMMARY_LIMIT, render_check
 from bot.report.dr_ci import dr_ci_json
 from bot.report.terminal import render_terminal
 from bot.rulebook.settings import CheckSettings
+from tests.harness import shared
 from tests.report.builders import NOW, finding, judged, knock_on, report
 
 PLAIN, GATE = CheckSettings(), CheckSettings(gate=True)
 DR_CI = CheckSettings(name="Dr.CI", summary="json")
 NEW = judged("test", finding("FAILED t.py::test_a", test="t.py::test_a", file="t.py", file_line=3))
 FLAKY = judged("setup", finding("503", Verdict.FLAKY, file="ci.sh", file_line=1))
-SAMPLE = Path(__file__).parents[3] / "shared/peers/dr-ci/pr-2539.json"
 
 
 @pytest.mark.parametrize(
@@ -85,9 +84,8 @@ def test_json_files_each_job_under_what_it_counts_as():
     assert new["head_sha_timestamp"] == "2026-03-01T12:00:00.000000000Z"
 
 
-@pytest.mark.skipif(not SAMPLE.exists(), reason="Dr. CI's own output is not at hand")
 def test_json_has_the_fields_of_dr_ci():
-    theirs = json.loads(SAMPLE.read_text())["FAILED"][0]
+    theirs = json.loads(shared("peers/dr-ci/pr-2539.json").read_text())["FAILED"][0]
     ours = json.loads(render_check(report(NEW), DR_CI).summary)["FAILED"][0]
     assert {key: type(ours[key]) for key in theirs} == {k: type(v) for k, v in theirs.items()}
 

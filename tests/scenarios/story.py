@@ -5,11 +5,13 @@ import os
 import re
 from pathlib import Path
 
+from tests.harness import logs
 from tests.simulator import PASS
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 RULES = ".github/whyred.yml"
 MARKER = "<!-- whyred -->"
+TOTAL = logs.pytest("test_total")
 
 KEYS = {
     "new": "FAILED",

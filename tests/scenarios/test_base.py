@@ -5,6 +5,7 @@ import pytest
 from tests.harness import logs, on_both_databases
 from tests.scenarios.story import (
     RULES,
+    TOTAL,
     assert_snapshot,
     entries,
     expect,
@@ -16,7 +17,6 @@ from tests.scenarios.story import (
 )
 from tests.simulator import EXPIRED, PASS, RUNNING, Step, failed
 
-TOTAL = logs.pytest("test_total")
 UNUSED_OS = "src/cart.py:{}:8: F401 `os` imported but unused"
 LONG_LINE = "src/tax.py:{}:101: E501 Line too long (120 > 100)"
 
@@ -118,6 +118,8 @@ def test_11_a_release_branch_is_the_base_of_its_pull_requests(bot, repo):
     backport = pull_with(bot, repo, {"test": TOTAL}, base="release/2.1")
     assert "release/2.1" in expect(bot, backport, {"test": "broken_trunk"})
     expect(bot, pull_with(bot, repo, {"test": TOTAL}), {"test": "new"})
+    backport.retarget("main")
+    expect_blocked(bot, backport)
 
 
 @on_both_databases

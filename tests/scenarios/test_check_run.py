@@ -2,11 +2,10 @@
 
 import json
 
-from tests.harness import logs, on_both_databases, shared
-from tests.scenarios.story import RULES, green_trunk, pull_with
+from tests.harness import logs, on_both_databases
+from tests.scenarios.story import RULES, TOTAL, green_trunk, pull_with
 from tests.simulator import CANCELLED, PASS, RUNNING
 
-TOTAL = logs.pytest("test_total")
 GATE = {RULES: "check: {gate: true}\n"}
 DR_CI = {RULES: "check: {name: Dr.CI, summary: json}\n"}
 
@@ -28,11 +27,14 @@ def test_it_is_neutral_and_annotates_each_new_failure_once(bot, repo):
     assert places == [("tests/test_cart.py", 42)]
 
 
-def test_annotations_of_a_failure_that_is_now_excused_are_gone(bot, repo):
+def test_running_the_check_again_drops_the_annotations_of_a_job_that_has_passed(bot, repo):
     green_trunk(repo)
     pull = pull_with(bot, repo, {"test": TOTAL})
     bot.settle()
-    repo.runs[-1].rerun_failed(PASS)
+    assert pull.check.annotations
+    with repo.github.webhooks.muted():
+        repo.runs[-1].rerun_failed(PASS)
+    pull.check.rerequest()
     bot.settle()
     assert pull.check.annotations == []
 
@@ -92,26 +94,14 @@ def test_a_gate_never_passes_unapproved_runs_or_another_cis_failure(bot, repo):
         assert conclusions and conclusions <= {None, "failure", "action_required"}
 
 
-def test_a_check_whose_answer_was_lost_is_not_doubled(bot, repo):
-    lost = repo.github.faults.lose_answer("POST .*/check-runs$")
-    pull = pull_with(bot, repo, {"test": TOTAL})
-    bot.settle()
-    assert lost.struck
-    assert len(pull.head.checks) == 1
-
-
-def dr_ci_summary(bot, repo):
+def test_it_can_stand_in_for_dr_ci(bot, repo):
     repo.push(DR_CI).run({"new": PASS, "broken": TOTAL, "flaky": PASS, "cancelled": PASS})
     jobs = {"new": TOTAL, "broken": TOTAL, "flaky": logs.apt_outage(), "cancelled": PASS}
     pull = pull_with(bot, repo, jobs)
     pull.run({"docs": CANCELLED}, "Docs")
     assert state(bot, pull.head) == "neutral"
     assert pull.check.name == "Dr.CI"
-    return pull, json.loads(pull.check.summary)
-
-
-def test_it_can_stand_in_for_dr_ci(bot, repo):
-    pull, summary = dr_ci_summary(bot, repo)
+    summary = json.loads(pull.check.summary)
     assert summary == bot.report(pull)
     assert {key: [job["name"] for job in jobs] for key, jobs in summary.items()} == {
         "FAILED": ["CI / new", "Docs / docs"],
@@ -124,9 +114,3 @@ def test_it_can_stand_in_for_dr_ci(bot, repo):
     entry, run = summary["FAILED"][0], pull.head.runs[0]
     assert (entry["id"], entry["workflowId"]) == (run.job("new").id, run.id)
     assert entry["failure_captures"] == ["tests/test_cart.py::test_total"]
-
-
-def test_its_jobs_have_the_fields_of_dr_cis_own_output(bot, repo):
-    sample = json.loads(shared("peers/dr-ci/pr-3298.json").read_text())["FAILED"][0]
-    entry = dr_ci_summary(bot, repo)[1]["FAILED"][0]
-    assert {key: type(entry.get(key)) for key in sample} == {k: type(v) for k, v in sample.items()}

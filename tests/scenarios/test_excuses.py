@@ -5,6 +5,7 @@ import json
 from tests.harness import logs, on_both_databases
 from tests.scenarios.story import (
     RULES,
+    TOTAL,
     assert_snapshot,
     entries,
     expect,
@@ -17,7 +18,6 @@ from tests.scenarios.story import (
 )
 from tests.simulator import PASS, Step, failed
 
-TOTAL = logs.pytest("test_total")
 REFUND = logs.pytest("tests/test_cart.py::TestCart::test_refund")
 DISABLED = "DISABLED test_refund (__main__.TestCart)"
 STAGING = logs.traceback("OperationalError: could not connect to server staging-1")

@@ -7,6 +7,7 @@ import pytest
 from bot.diagnose.scan import LOG_LIMIT
 from tests.harness import logs, on_both_databases
 from tests.scenarios.story import (
+    TOTAL,
     entries,
     expect,
     expect_blocked,
@@ -15,8 +16,6 @@ from tests.scenarios.story import (
     pull_with,
 )
 from tests.simulator import EXPIRED, LATE, MISSING, UNWRITTEN, Step, actions_log, failed
-
-TOTAL = logs.pytest("test_total")
 
 
 @pytest.mark.parametrize("state", [LATE, UNWRITTEN])

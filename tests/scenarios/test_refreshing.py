@@ -1,10 +1,9 @@
 """A repository's settings, its history, and what makes an open pull request be judged again."""
 
 from tests.harness import logs, on_both_databases
-from tests.scenarios.story import RULES, expect, flips_on_trunk, green_trunk, pull_with
+from tests.scenarios.story import RULES, TOTAL, expect, flips_on_trunk, green_trunk, pull_with
 from tests.simulator import PASS, RUNNING
 
-TOTAL = logs.pytest("test_total")
 EXCUSE = "flaky:\n  - id: wrong-total\n    match: total is wrong\n"
 
 
@@ -39,11 +38,12 @@ def test_a_broken_rules_file_leaves_the_last_good_one_in_force(bot, repo):
 
 
 def test_rules_that_github_fails_to_serve_are_not_taken_for_absent(bot, repo):
-    repo.github.faults.fail("GET .*/contents/", 500, times=8)
+    refused = repo.github.faults.fail("GET .*/contents/", 500, times=8)
     repo.push({RULES: "never_excuse: [test]\n"}).run({"test": PASS})
     pull = pull_with(bot, repo, {"test": logs.apt_outage()})
     bot.settle()
     bot.hurry()
+    assert refused.struck == 8
     assert not any("✅" in text for text in pull.sticky.versions)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from tests.harness import logs, on_both_databases
 from tests.scenarios.story import (
     RULES,
+    TOTAL,
     assert_snapshot,
     entries,
     expect,
@@ -31,8 +32,6 @@ from tests.simulator import (
     failed,
     timed_out,
 )
-
-TOTAL = logs.pytest("test_total")
 
 
 @on_both_databases

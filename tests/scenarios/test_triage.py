@@ -6,6 +6,7 @@ from tests.harness import eventually, logs, on_both_databases
 from tests.scenarios.story import (
     MARKER,
     RULES,
+    TOTAL,
     expect,
     first_line,
     green_trunk,
@@ -13,8 +14,6 @@ from tests.scenarios.story import (
     timeless,
 )
 from tests.simulator import PASS, RUNNING
-
-TOTAL = logs.pytest("test_total")
 
 
 def test_a_green_pull_request_gets_no_comment(bot, repo):
@@ -148,10 +147,12 @@ def test_queued_and_running_work_survives_a_kill(start_bot, github):
         expect(bot, pull, {"test": "new", "lint": "broken_trunk"})
 
 
-def test_a_comment_whose_answer_was_lost_is_not_doubled(bot, repo):
-    lost = repo.github.faults.lose_answer("POST .*/comments$")
-    expect(bot, pull_with(bot, repo, {"test": TOTAL}), {"test": "unknown"})
-    assert lost.struck
+def test_a_comment_or_check_whose_answer_was_lost_is_not_doubled(bot, repo):
+    lost = [repo.github.faults.lose_answer(f"POST .*/{it}$") for it in ("comments", "check-runs")]
+    pull = pull_with(bot, repo, {"test": TOTAL})
+    expect(bot, pull, {"test": "unknown"})
+    assert all(fault.struck for fault in lost)
+    assert len(pull.head.checks) == 1
 
 
 def test_a_comment_that_is_deleted_or_defaced_is_restored(bot, repo):

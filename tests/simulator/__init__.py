@@ -26,9 +26,10 @@ Repositories (`repo.py`, `git.py`)
 
 Pull requests and issues (`pulls.py`, `issues.py`)
     `pull.run(jobs)`, `.push()`, `.merge()`, `.close()`, `.enqueue() -> Commit`, `.label()`,
-    `.edit()`, `.lock()`, `.comment(body, author=) -> Comment` (`.reactions`, `.edit()`,
-    `.delete()`), `.bot_comments`, `.sticky` (the bot's only comment, or None; `.versions` has
-    every text that it had), `.check` (the bot's check run on the head; `.click(identifier)`).
+    `.retarget(base)`, `.edit()`, `.lock()`, `.comment(body, author=) -> Comment` (`.reactions`,
+    `.edit()`, `.delete()`), `.bot_comments`, `.sticky` (the bot's only comment, or None;
+    `.versions` has every text that it had), `.check` (the bot's check run on the head;
+    `.click(identifier)`, `.rerequest()`).
 
 Runs (`actions.py`, `results.py`)
     `jobs` maps names to results: PASS, RUNNING, QUEUED, SKIPPED, CANCELLED, FAIL_FAST, REPLACED,

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from tests.simulator.checks import annotation_json, check_json
 from tests.simulator.common import identity, stamp, story
-from tests.simulator.results import EXPIRED, QUEUED, as_result
+from tests.simulator.results import QUEUED, as_result
 from tests.simulator.runner import CHECKOUT, actions_log
 
 
@@ -35,14 +35,8 @@ class Job:
         messages = () if self.copied else self.result.annotations
         return [annotation_json(place | {"message": message}) for message in messages]
 
-    def finish(self, result):
-        self.run.finish({self.name: result})
-
     def publish_log(self):
         self.log_state = None
-
-    def expire_log(self):
-        self.log_state = EXPIRED
 
     @story
     def rerun(self, result=QUEUED):
@@ -163,7 +157,6 @@ class Artifact:
         if run.status == "completed":
             # A story may name a run's artifacts after its results.
             self.created_at = max(job.completed_at for job in run.jobs)
-        self.expired = False
         self.content = _zipped(files) if isinstance(files, dict) else files
 
     def json(self):
@@ -175,7 +168,7 @@ class Artifact:
             "size_in_bytes": size,
             "url": url,
             "archive_download_url": f"{url}/zip",
-            "expired": self.expired,
+            "expired": False,
             "created_at": stamp(self.created_at),
             "updated_at": stamp(self.created_at),
             "expires_at": stamp(self.created_at + timedelta(days=90)),

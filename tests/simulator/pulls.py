@@ -71,20 +71,10 @@ class Pull(Issue):
 
     @story
     def push(self, files=None, message="Address the review"):
-        return self.force_push(self._commit([self.head], files, message))
-
-    @story
-    def update_branch(self):
-        changes = self.base_tip.changes_from(self.head.merge_base(self.base_tip))
-        parents, message = [self.head, self.base_tip], f"Merge branch '{self.base}'"
-        return self.force_push(self._commit(parents, changes, message))
-
-    @story
-    def force_push(self, commit):
         before = self.head
-        self._move(commit)
-        self.announce("synchronize", self.author, before=before.sha, after=commit.sha)
-        return commit
+        self._move(self._commit([before], files, message))
+        self.announce("synchronize", self.author, before=before.sha, after=self.head.sha)
+        return self.head
 
     @story
     def retarget(self, base):

@@ -79,7 +79,7 @@ def _end_all():
 
 
 def run_whyred(*arguments, env):
-    """The command's exit status, and what it printed on both streams."""
+    """The command's exit status, and what it printed on both streams. Quicker than `Bot.cli`."""
     with tempfile.NamedTemporaryFile("r") as output:
         status = Child(_whyred, {"arguments": arguments}, env, output.name).wait()
         return status, output.read()

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from tests.harness import logs
-from tests.simulator import PASS
+from tests.simulator import PASS, RUNNING
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 RULES = ".github/whyred.yml"
@@ -25,10 +25,18 @@ KEYS = {
 BLOCKING_KEYS = ("FAILED", "UNKNOWN", "AWAITING_APPROVAL")
 
 
+def past_run(run_of, jobs):
+    """Only its end is announced. News of its start would have the bot do the same work twice."""
+    with run_of.github.lock:
+        with run_of.github.webhooks.muted():
+            run = run_of.run(dict.fromkeys(jobs, RUNNING))
+        return run.finish(jobs)
+
+
 def green_trunk(repo, *names, files=None):
     """A new trunk commit on which these jobs pass."""
     commit = repo.push(files)
-    commit.run(dict.fromkeys(names or ["test"], PASS))
+    past_run(commit, dict.fromkeys(names or ["test"], PASS))
     return commit
 
 
@@ -43,7 +51,7 @@ def pull_with(bot, repo, jobs, **options):
 
 def flip(run_of, failure, name="test"):
     """On a commit or a pull request, the job fails and then passes."""
-    run_of.run({name: failure}).rerun_failed({name: PASS})
+    past_run(run_of, {name: failure}).rerun_failed({name: PASS})
 
 
 def flips_on_trunk(repo, failure, days=(6, 3), name="test"):

@@ -3,6 +3,7 @@
 import json
 
 from tests.harness import logs, on_both_databases
+from tests.harness.process import run_whyred
 from tests.scenarios.story import (
     RULES,
     TOTAL,
@@ -113,7 +114,7 @@ def test_32_a_rare_flake_in_every_leg_is_new(bot, repo):
     legs = [f"test (3.{minor})" for minor in range(10, 15)]
     with repo.github.webhooks.muted():
         rare_flake(repo, legs)
-    assert bot.cli("backfill", repo.full_name).returncode == 0
+    assert run_whyred("backfill", repo.full_name, env=bot.env)[0] == 0
     one = pull_with(bot, repo, dict.fromkeys(legs, PASS) | {legs[0]: TOTAL})
     expect(bot, one, {legs[0]: "flaky"})
     every = pull_with(bot, repo, dict.fromkeys(legs, TOTAL), author="bob")

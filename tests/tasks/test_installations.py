@@ -3,6 +3,7 @@
 from sqlalchemy import MetaData, NullPool, create_engine
 
 from tests.harness import eventually
+from tests.harness.process import run_whyred
 from tests.simulator import PASS
 
 
@@ -29,7 +30,7 @@ def test_a_short_backfill_on_demand_does_not_replace_the_automatic_one(bot, gith
     with github.webhooks.muted(), github.ago(days=2):
         repo = github.create_repo()
         repo.push().run({"test": PASS})
-    assert "read 0 runs" in bot.cli("backfill", repo.full_name, "--days", 1).stdout
+    assert "read 0 runs" in run_whyred("backfill", repo.full_name, "--days", "1", env=bot.env)[1]
     repo.installation.announce("created")
     bot.settle()
     assert jobs_kept(bot, repo) == 1

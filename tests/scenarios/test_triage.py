@@ -275,6 +275,14 @@ def test_runs_and_jobs_are_paged(bot, repo):
     expect(bot, pull, {"First / test": "unknown", "last": "unknown"})
 
 
+def test_a_deleted_repositorys_report_is_not_served(bot, repo):
+    pull = pull_with(bot, repo, {"test": TOTAL})
+    expect(bot, pull, {"test": "unknown"})
+    repo.delete()
+    bot.settle()
+    assert bot.get(f"/api/repos/{repo.full_name}/pulls/{pull.number}").status == 404
+
+
 def test_a_renamed_repository_keeps_its_comment(bot, repo):
     pull = pull_with(bot, repo, {"test": TOTAL, "docs": RUNNING})
     bot.settle()

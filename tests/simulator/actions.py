@@ -45,9 +45,10 @@ class Run:
         self.status, self.conclusion = "queued", None
         self.attempts = [{}]
         """For each attempt, its jobs by name."""
+        self.earlier_json = []
         self.artifacts = []
         self.reruns = []
-        """What was asked for through the API and granted: "failed", or a job's name."""
+        """What was asked for through the API and granted: "all", "failed", or a job's name."""
         self.repo.runs.append(self)
         commit.runs.append(self)
         self._announce("requested")
@@ -130,6 +131,7 @@ class Run:
         while more := {n for n, needed in self.needs.items() if names & set(needed)} - names:
             names |= more
         before = self.jobs
+        self.earlier_json.append(self.json())
         self.attempts.append({})
         self.status, self.conclusion = "queued", None
         self.started_at = self.updated_at = self.github.after(self.updated_at)
@@ -146,7 +148,8 @@ class Run:
         if status == "completed":
             ends = [job.completed_at for job in self.jobs]
             self.updated_at = max([self.github.after(self.updated_at), *ends])
-        self._announce(status)
+        if conclusion != "startup_failure" or self.github.announces_startup_failures:
+            self._announce(status)
 
     def _announce(self, action):
         workflow = {"id": self.workflow_id, "name": self.workflow, "path": self.path}

@@ -38,7 +38,6 @@ EVENT_PERMISSIONS = {
     "workflow_job": "actions",
     "workflow_run": "actions",
 }
-TOKEN_LIFETIME = 3600
 ALWAYS_SENT = ("installation", "installation_repositories", "ping")
 _LONG_AGO = {"created_at": "2020-01-01T00:00:00Z", "updated_at": "2020-01-01T00:00:00Z"}
 
@@ -137,7 +136,7 @@ class Installation:
             login=self.github.app.login,
             installation=self,
             rate=self.rate,
-            expires=time.time() + TOKEN_LIFETIME,
+            expires=time.time() + self.github.token_lifetime,
         )
         return token
 

@@ -61,6 +61,10 @@ class Check:
     def summary(self):
         return self.output.get("summary")
 
+    @property
+    def text(self):
+        return self.output.get("text")
+
     @story
     def update(self, fields):
         _validate(fields)
@@ -80,6 +84,9 @@ class Check:
             self._announce("created")
         if fields.get("conclusion"):
             self._announce("completed")
+
+    def finish(self, conclusion):
+        self.update({"conclusion": conclusion})
 
     @story
     def click(self, identifier=None, by="maintainer"):

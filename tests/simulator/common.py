@@ -2,9 +2,10 @@
 
 import functools
 import zlib
-from datetime import UTC
+from datetime import UTC, timedelta
 
 HTML = "https://github.example.org"
+SECOND = timedelta(seconds=1)
 
 _USER_URLS = "events followers following gists organizations received_events repos starred"
 _REPO_URLS = """

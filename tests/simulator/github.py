@@ -44,8 +44,10 @@ class GitHub:
     def reset(self):
         """Undo what a test may have switched on."""
         self.latency = 0
+        self.token_lifetime = 3600
         self.enforce_secondary_limits = False
         self.latest_omits_copies = False
+        self.announces_startup_failures = True
         self.browser_user = "maintainer"
         self.faults.clear()
         self.webhooks.reset()

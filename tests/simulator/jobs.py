@@ -157,6 +157,7 @@ class Artifact:
         if run.status == "completed":
             # A story may name a run's artifacts after its results.
             self.created_at = max(job.completed_at for job in run.jobs)
+        self.expired = False
         self.content = _zipped(files) if isinstance(files, dict) else files
 
     def json(self):
@@ -168,7 +169,7 @@ class Artifact:
             "size_in_bytes": size,
             "url": url,
             "archive_download_url": f"{url}/zip",
-            "expired": False,
+            "expired": self.expired,
             "created_at": stamp(self.created_at),
             "updated_at": stamp(self.created_at),
             "expires_at": stamp(self.created_at + timedelta(days=90)),

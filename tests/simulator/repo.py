@@ -126,6 +126,13 @@ class Repo:
         self.private = private
         self.emit("repository", action="privatized" if private else "publicized")
 
+    @story
+    def delete(self):
+        self.emit("repository", action="deleted")
+        if self.installation:
+            self.installation.remove(self)
+        self.github.repos = {n: repo for n, repo in self.github.repos.items() if repo is not self}
+
     def role(self, login):
         return self.collaborators.get(login, "none" if self.private else "read")
 

@@ -15,10 +15,6 @@ CHECK = {
     "conclusion": "neutral",
     "output": {"title": "t", "summary": "s"},
 }
-# The bot calls none of these, so the simulator lacks them.
-NOT_SERVED = re.compile(
-    r"^delete |/\{(delivery_id|job_id)\}$|/steps/|/\{attempt_number\}|/\{run_id\}/rerun$"
-)
 
 
 def as_json_schema(node):
@@ -58,7 +54,9 @@ def tell_story(github):
         "artifact_id": artifact.id,
         "archive_format": "zip",
         "job_id": run.job("b").id,
+        "step_number": 2,
         "run_id": run.id,
+        "attempt_number": 1,
         "workflow_id": run.workflow_id,
         "check_run_id": check["id"],
         "username": "maintainer",
@@ -82,14 +80,9 @@ def test_every_operation_answers_with_its_schema():
     account = spec["components"]["schemas"]["installation"]["properties"]["account"]
     account["anyOf"] = account.pop("allOf")
     components = as_json_schema(spec["components"])
-    operations = [
-        (method, path, operation)
-        for path, item in spec["paths"].items()
-        for method, operation in item.items()
-        if not NOT_SERVED.search(f"{method} {path}")
-    ]
-    # Writes come first, to fill the listings, and re-runs last, since they replace the jobs.
-    operations.sort(key=lambda o: ("rerun" in o[1], o[0] == "get"))
+    operations = [(m, path, o) for path, item in spec["paths"].items() for m, o in item.items()]
+    # What destroys comes last, and so does the redelivery, which has nowhere to go.
+    operations.sort(key=lambda o: ("rerun" in o[1], o[0] == "delete", o[0] == "get"))
     problems = []
     with GitHub() as github:
         values, body, token = tell_story(github)

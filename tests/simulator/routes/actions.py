@@ -10,6 +10,7 @@ from tests.simulator.common import Refusal, not_found
 from tests.simulator.jobs import Artifact, Job
 from tests.simulator.results import EXPIRED, LATE, MISSING, UNWRITTEN
 from tests.simulator.routing import Answer, Routes, parse_time
+from tests.simulator.runner import actions_log
 
 routes = Routes()
 ACTIONS = "/repos/{owner}/{repo}/actions"
@@ -76,6 +77,25 @@ def get_run(request, run_id):
     return request.find("run", run_id).json()
 
 
+def _attempt(request, run_id, attempt):
+    run = request.find("run", run_id)
+    if not 1 <= int(attempt) <= run.attempt:
+        raise not_found()
+    return run, int(attempt) - 1
+
+
+@routes("GET", RUN + "/attempts/{attempt}", "actions:read")
+def get_attempt(request, run_id, attempt):
+    run, index = _attempt(request, run_id, attempt)
+    return [*run.earlier_json, run.json()][index]
+
+
+@routes("GET", RUN + "/attempts/{attempt}/jobs", "actions:read")
+def list_attempt_jobs(request, run_id, attempt):
+    run, index = _attempt(request, run_id, attempt)
+    return request.page(run.attempts[index].values(), Job.json, "jobs")
+
+
 @routes("GET", RUN + "/jobs", "actions:read")
 def list_jobs(request, run_id):
     run = request.find("run", run_id)
@@ -86,16 +106,36 @@ def list_jobs(request, run_id):
     return request.page(jobs, Job.json, "jobs")
 
 
-@routes("GET", JOB + "/logs", "actions:read")
-def get_log(request, job_id):
+@routes("GET", JOB, "actions:read")
+def get_job(request, job_id):
+    return request.find("job", job_id).json()
+
+
+def _job_with_log(request, job_id):
     job = request.find("job", job_id)
     if job.log_state == EXPIRED:
         raise Refusal(410, "Gone")
     if job.log_state in (LATE, MISSING) or not job.done:
         raise not_found()
+    return job
+
+
+@routes("GET", JOB + "/logs", "actions:read")
+def get_log(request, job_id):
+    job = _job_with_log(request, job_id)
     return redirect(
         request, f"log/{job.id}", lambda: None if job.log_state == UNWRITTEN else job.log()
     )
+
+
+@routes("GET", JOB + r"/steps/{position:\d+}/logs", "actions:read")
+def get_step_log(request, job_id, position):
+    job = _job_with_log(request, job_id)
+    # Positions count from 0, and the set-up and the checkout come first.
+    logs = re.split(rb"(?m)^(?=\S+ ##\[group\]Run )", actions_log(*job.result.steps))
+    if int(position) >= len(logs):
+        raise not_found()
+    return redirect(request, f"step/{job.id}", lambda: logs[int(position)])
 
 
 @routes("GET", RUN + "/artifacts", "actions:read")
@@ -108,6 +148,8 @@ def list_artifacts(request, run_id):
 @routes("GET", ACTIONS + "/artifacts/{artifact_id}/zip", "actions:read")
 def get_artifact(request, artifact_id):
     artifact = request.find("artifact", artifact_id)
+    if artifact.expired:
+        raise Refusal(410, "Artifact has expired")
     return redirect(request, f"artifact/{artifact.id}", lambda: artifact.content)
 
 
@@ -119,6 +161,12 @@ def _rerun(run, what, restart):
     if run.repo.on_rerun:
         run.repo.on_rerun(run)
     return Answer({}, 201)
+
+
+@routes("POST", RUN + "/rerun", "actions:write")
+def rerun_all(request, run_id):
+    run = request.find("run", run_id)
+    return _rerun(run, "all", run.rerun_all)
 
 
 @routes("POST", RUN + "/rerun-failed-jobs", "actions:write")

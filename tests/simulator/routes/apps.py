@@ -4,11 +4,12 @@ import time
 from datetime import UTC, datetime
 from itertools import islice
 
-from tests.simulator.app import TOKEN_LIFETIME, Installation
+from tests.simulator.app import Installation
 from tests.simulator.common import Refusal, found, not_found, stamp, user_json
 from tests.simulator.routing import Answer, Routes
 
 routes = Routes()
+DELIVERY = r"/app/hook/deliveries/{number:\d+}"
 
 
 @routes("GET", "/app", "app")
@@ -55,12 +56,23 @@ def list_deliveries(request):
     return answer
 
 
-@routes("POST", r"/app/hook/deliveries/{number:\d+}/attempts", "app")
-def redeliver(request, number):
+def _delivery(request, number):
     deliveries = request.github.webhooks.deliveries
     if not 1 <= int(number) <= len(deliveries):
         raise not_found()
-    delivery = deliveries[int(number) - 1]
+    return deliveries[int(number) - 1]
+
+
+@routes("GET", DELIVERY, "app")
+def get_delivery(request, number):
+    delivery = _delivery(request, number)
+    sent = {"headers": {"X-GitHub-Event": delivery.event}, "payload": delivery.payload}
+    return delivery.json() | {"request": sent, "response": {"headers": {}, "payload": None}}
+
+
+@routes("POST", DELIVERY + "/attempts", "app")
+def redeliver(request, number):
+    delivery = _delivery(request, number)
     if (request.github.clock() - delivery.at).days >= 3:
         raise Refusal(422, "The delivery is too old to be redelivered")
     request.github.webhooks.redeliver(delivery)
@@ -70,6 +82,11 @@ def redeliver(request, number):
 @routes("GET", "/app/installations", "app")
 def list_installations(request):
     return request.page(request.github.installations.values(), Installation.json)
+
+
+@routes("GET", r"/app/installations/{number:\d+}", "app")
+def get_installation(request, number):
+    return found(request.github.installations, int(number)).json()
 
 
 @routes("GET", "/repos/{owner}/{repo}/installation", "app")
@@ -84,7 +101,7 @@ def create_token(request, number):
     installation = found(request.github.installations, int(number))
     if installation.suspended_at:
         raise Refusal(403, "This installation has been suspended")
-    expires = datetime.fromtimestamp(time.time() + TOKEN_LIFETIME, UTC)
+    expires = datetime.fromtimestamp(time.time() + request.github.token_lifetime, UTC)
     granted = {"expires_at": stamp(expires), "permissions": installation.permissions}
     return Answer({"token": installation.token(), **granted}, 201)
 
@@ -108,6 +125,22 @@ def get_meta(request):
 @routes("GET", "/user", "user")
 def get_user(request):
     return user_json(request.caller.login)
+
+
+def _granted(request, installation):
+    return [repo for repo in installation.repos if request.caller.login in repo.collaborators]
+
+
+@routes("GET", "/user/installations", "user")
+def list_user_installations(request):
+    reachable = [i for i in request.github.installations.values() if _granted(request, i)]
+    return request.page(reachable, Installation.json, "installations")
+
+
+@routes("GET", r"/user/installations/{number:\d+}/repositories", "user")
+def list_user_repositories(request, number):
+    repos = _granted(request, found(request.github.installations, int(number)))
+    return request.page(repos, lambda repo: repo.json(), "repositories")
 
 
 @routes("GET", "/user/repos", "user")

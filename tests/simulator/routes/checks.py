@@ -23,6 +23,12 @@ def create_check(request):
     return Answer(Check(commit, request.github.app.slug, request.body).json(), 201)
 
 
+@routes("GET", CHECK, "checks:read")
+def get_check(request, check_id):
+    job = request.repo.by_id["job"].get(int(check_id))
+    return job.check_json() if job else request.find("check", check_id).json()
+
+
 @routes("PATCH", CHECK, "checks:write")
 def update_check(request, check_id):
     check = request.find("check", check_id)
@@ -66,3 +72,8 @@ def get_combined_status(request, ref):
     state = "success" if states == {"success"} else "pending"
     state = "failure" if states & {"failure", "error"} else state
     return request.page(latest, lambda status: status.json, "statuses", state=state, sha=commit.sha)
+
+
+@routes("GET", REPO + "/commits/{ref:.+}/statuses", "statuses:read")
+def list_statuses(request, ref):
+    return request.page(reversed(commit_at(request, ref).statuses), lambda status: status.json)

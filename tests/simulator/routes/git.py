@@ -70,6 +70,13 @@ def get_commit(request, ref):
     return commit.json() | {"files": commit.diff_json(next(iter(commit.parents), None))[:300]}
 
 
+@routes("GET", REPO + "/branches/{name:.+}", "contents:read")
+def get_branch(request, name):
+    if name not in request.repo.branches:
+        raise Refusal(404, "Branch not found")
+    return {"name": name, "commit": request.repo.branches[name].json(), "protected": False}
+
+
 @routes("GET", REPO + "/compare/{refs:.+}", "contents:read")
 def compare(request, refs):
     base, head = (commit_at(request, ref, 404) for ref in refs.partition("...")[::2])
@@ -163,3 +170,9 @@ def get_pull(request, number):
 @routes("GET", REPO + r"/pulls/{number:\d+}/files", "pull_requests:read")
 def list_pull_files(request, number):
     return request.page(_pull(request, number).changes(), dict, most=3000)
+
+
+@routes("GET", REPO + r"/pulls/{number:\d+}/commits", "pull_requests:read")
+def list_pull_commits(request, number):
+    pull = _pull(request, number)
+    return request.page(pull.head.since(pull.base_tip), Commit.json, most=250)

@@ -106,6 +106,40 @@ def list_events(request, number):
     return request.page(_issue(request, number).events, dict)
 
 
+@routes("POST", ISSUE + "/labels", WRITE)
+def add_labels(request, number):
+    issue = _writable(request, _issue(request, number))
+    names = request.body["labels"] if isinstance(request.body, dict) else request.body
+    _check_sizes("Issue", {"labels": names})
+    for name in names:
+        issue.label(name, request.caller.login)
+    return issue.issue_json()["labels"]
+
+
+@routes("DELETE", ISSUE + "/labels/{name}", WRITE)
+def remove_label(request, number, name):
+    issue = _writable(request, _issue(request, number))
+    if name not in issue.labels:
+        raise Refusal(404, "Label does not exist")
+    issue.unlabel(name, request.caller.login)
+    return issue.issue_json()["labels"]
+
+
+@routes("GET", REPO + "/labels", READ)
+def list_labels(request):
+    return request.page(request.repo.labels.values(), dict)
+
+
+@routes("POST", REPO + "/labels", WRITE)
+def create_label(request):
+    if request.body["name"].lower() in request.repo.labels:
+        error = {"resource": "Label", "code": "already_exists", "field": "name"}
+        raise Refusal(422, "Validation Failed", errors=[error])
+    label = request.repo.label_json(request.body["name"])
+    label |= request.body
+    return Answer(label, 201)
+
+
 @routes("GET", ISSUE + "/comments", READ)
 def list_comments(request, number):
     since, comments = request.time("since"), _issue(request, number).comments
@@ -143,6 +177,14 @@ def update_comment(request, comment_id):
     _writable(request, comment.issue)
     comment.edit(_comment_body(request), request.caller.login)
     return comment.json()
+
+
+@routes("DELETE", COMMENT, WRITE)
+def delete_comment(request, comment_id):
+    comment = request.find("comment", comment_id)
+    _writable(request, comment.issue)
+    comment.delete(request.caller.login)
+    return Answer(status=204)
 
 
 @routes("POST", COMMENT + "/reactions", WRITE)

@@ -71,11 +71,13 @@ def failure_of(test: str, case: Case, fault: Fault) -> Failure:
         said, body, in_output = _from_output(_clean(fault.output))
         others += in_output if test.startswith("//") else ()
     first, *more = (said or _telling_line(body) or message or "failed").splitlines()
-    first = first[:LINE_LIMIT] + _also_failing(others)
+    first = first[:LINE_LIMIT]
     typed = _TYPED.match(first)
     error_type = typed[0] if typed else redact(fault.type) or None
     text = first if typed or not error_type else f"{error_type}: {first}"
     brief = first[typed.end() :].removeprefix(": ") if typed else first
+    # Not in the text, where a rule for one of the others would excuse them all.
+    brief += _also_failing(others)
     return Failure(
         line=0,
         text=f"{test}: {text}",

@@ -29,8 +29,10 @@ class JobReports:
         self._matching: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._read: dict[int, Artifact] = {}
 
-    async def added_to(self, job: Job) -> Job:
-        worth_a_call = hides_something(job) or has_calls_to_spare(self._services, self._repo)
+    async def added_to(self, job: Job, *, read_before: bool) -> Job:
+        """A log that is read again must not lose what the reports added the first time."""
+        spare = has_calls_to_spare(self._services, self._repo)
+        worth_a_call = spare or read_before or hides_something(job)
         if job.outcome is not Outcome.FAILED or job.log_is_late or not worth_a_call:
             return job
         # Without them, the log's word is enough for a comment.

@@ -72,7 +72,7 @@ class LogReader:
             read = replace(job, reading=await self._read(job))
             if job.diagnosis and not read.diagnosis:
                 return await self._keep(job, job.diagnosis)
-            read = await self._reports.added_to(read)
+            read = await self._reports.added_to(read, read_before=bool(job.diagnosis))
             if read.log_is_late:
                 self._late[job.id] = read
             await self._save(read)

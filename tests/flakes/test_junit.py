@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from bot.flakes import archive, junit, junit_xml
 from bot.flakes.junit_xml import BadReport, NotJUnit
+from bot.rulebook.flaky_rule import own_text
 from tests.flakes.reports import FIXTURES, TOOLS, pytest_xml, read, real, zipped
 
 FAILING = pytest_xml(test_total="KeyError: 'é'")
@@ -132,9 +133,8 @@ def test_one_more_failing_case_of_a_bazel_target_is_another_failure(told, broken
         return only
 
     assert failure(broken).signature != failure(broken + 1).signature
-    assert failure(2).text == "//cart:all: KeyError: 'vat' (also failing: " + (
-        "test_01)" if told is in_cases else "cart_test.py::test_01)"
-    )
+    assert "test_01" in failure(2).message
+    assert "test_01" not in own_text(failure(2))
 
 
 def test_bazels_attempts_are_retries_even_if_the_artifact_dropped_the_top_folder():

@@ -43,6 +43,28 @@ def test_a_verdict_rests_on_the_artifacts_of_both_sides(bot, repo, log):
     assert "KeyError: 'vat'" in pull.sticky.body
 
 
+def test_a_log_that_is_read_again_keeps_its_reports_failures_when_calls_are_short(bot, repo):
+    on_trunk = {"test_total": logs.ERROR}
+    run_with(bot, repo.head, {"test": FAILS}, {"junit": {"a.xml": pytest_xml(**on_trunk)}})
+    pull, report = repo.open_pull(), pytest_xml(**on_trunk, test_tax="KeyError: 'vat'")
+    run_with(bot, pull, {"test": FAILS}, {"junit": {"a.xml": report}})
+    repo.installation.rate.used = 3000
+    repo.push({".github/whyred.yml": "flaky: [{id: lock, match: the lock is held}]"})
+    bot.settle()
+    assert len(repo.calls.matching("/blobs/log/")) == 4
+    assert bot.verdicts(pull) == {"CI / test": "new"}
+
+
+def test_an_expired_artifact_is_not_fetched(bot, repo):
+    pull = repo.open_pull()
+    with bot.github.webhooks.held():
+        run = pull.run({"test": logs.exit_code_only()})
+        run.upload("junit", {"a.xml": pytest_xml(test_total=logs.ERROR)}).expired = True
+    bot.settle()
+    assert repo.calls.matching("/artifacts[?]") and not repo.calls.matching("/zip")
+    assert bot.verdicts(pull) == {"CI / test": "unknown"}
+
+
 def test_a_report_that_may_be_another_jobs_does_not_explain_an_exit_code(bot):
     repo = tracked_repo(bot, more="flaky: [{id: lock, match: the lock is held}]", enabled=False)
     report = {"junit": {"a.xml": pytest_xml(test_total="OSError: the lock is held")}}

@@ -19,8 +19,6 @@ class Timing:
     unannounced_backfill_wait: float = 600.0
     """Delays the backfill of a repository that was first seen through a pull request or a run."""
     rules_lifetime: float = 3600.0
-    other_ci_lifetime: float = 3600.0
-    """How long the known Apps of other CI systems are taken to be all, on a commit of many jobs."""
     permission_lifetime: float = 3600.0
     """For whether an issue or a past result is trusted. A command is always checked afresh."""
     call_retry_wait: float = 0.25

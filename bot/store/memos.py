@@ -22,6 +22,15 @@ async def recall(db: Database, repo_id: int, key: str, since: datetime | None = 
     return json.loads(row.value) if row and (not since or row.saved_at >= since) else None
 
 
+async def recall_all(db: Database, repo_id: int, prefix: str) -> list[Any]:
+    """The values whose keys are the prefix and a number."""
+    # A range can use the index, where LIKE would read all the repository's memos.
+    numbered = memos.c.key.between(f"{prefix}0", prefix + "9" * 20)
+    query = select(memos.c.value).where(memos.c.repo_id == repo_id, numbered)
+    async with db.read() as conn:
+        return [json.loads(value) for value in await conn.scalars(query)]
+
+
 async def remember(db: Database, repo_id: int, key: str, value: object, now: datetime) -> None:
     values = {"value": json.dumps(value), "saved_at": now}
     async with db.write() as conn:

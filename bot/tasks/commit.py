@@ -28,6 +28,10 @@ async def look_at_commit(services: Services, repo: Repo, task: Task) -> None:
     ended_run = int(task.args["run"]) if task.args.get("finished") else None
     if wait := await look_wait(services, repo, sha, ended_run):
         await services.queue.enqueue(commit_task(repo, sha), delay=wait)
+        # Else the wait for progress would begin only after that one.
+        for number in await pulls_at(services.db, repo.id, sha):
+            if later := await thrift.refresh_wait(services, repo, number, sha):
+                await services.queue.enqueue(triage_task(repo, number), delay=later)
         return
     runs = await services.api(repo).runs_of(sha)
     await note_look(services, repo, sha, runs)

@@ -28,7 +28,10 @@ class _Look:
 
 
 async def note_look(services: Services, repo: Repo, sha: str, runs: Sequence[Run]) -> None:
-    if not has_calls_to_spare(services, repo):
+    # An old look would wait for runs that ended while there were calls to spare.
+    if not has_calls_to_spare(services, repo) or await memos.recall(
+        services.db, repo.id, _key(sha)
+    ):
         look = _Look(
             at=services.now().timestamp(),
             running=[run.id for run in runs if run.outcome is Outcome.PENDING],

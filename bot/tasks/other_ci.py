@@ -1,7 +1,6 @@
 """The checks and statuses of other CI systems."""
 
-from collections.abc import Awaitable, Iterable
-from datetime import timedelta
+from collections.abc import Awaitable
 
 from bot.github.client import PAGE_SIZE
 from bot.github.errors import NotFound, Refused
@@ -15,14 +14,15 @@ from bot.tasks.concurrency import each
 from bot.tasks.names import triage_task
 from bot.tasks.remembered import remembered
 from bot.tasks.services import Services
-from bot.tasks.thrift import relies_on_events
+from bot.tasks.thrift import has_calls_to_spare
 from bot.tasks.watches import checks_on, refresh_pulls
 
 MOST_APPS_ASKED = 5
 """With more, one listing of all check runs is no dearer."""
 
-_APPS = "other-ci-apps"
-_LISTED_WHOLE = "checks-listed-whole"
+_APP = "other-ci-app:"
+_UNNAMED_APP = "other-ci-uses-checks"
+"""From stored memos and tasks that name no App. Retention deletes it."""
 
 
 async def foreign_checks(
@@ -46,35 +46,30 @@ async def foreign_checks(
 async def _check_runs(
     services: Services, repo: Repo, sha: str, running: bool, jobs: int
 ) -> list[ForeignCheck]:
-    api, own_id = services.api(repo), services.github.app_id
-    apps = await memos.recall(services.db, repo.id, _APPS) or []
-    if len(apps) <= MOST_APPS_ASKED and await _whole_is_dear(services, repo, running, jobs):
+    """The listing of all check runs holds every job of Actions too, and changes while they run.
+
+    So the Apps that are known are asked for by id, and the whole is read for one whose events were
+    lost: after the jobs have ended and, where it takes several pages, only once.
+    """
+    db, api, own_id = services.db, services.api(repo), services.github.app_id
+    long, ended = jobs > PAGE_SIZE and not running, f"checks-after-jobs:{sha}"
+    repeated = long and await memos.recall(db, repo.id, ended)
+    dear = services.hears_events and (running or repeated or not has_calls_to_spare(services, repo))
+    apps = await memos.recall_all(db, repo.id, _APP)
+    if dear and len(apps) <= MOST_APPS_ASKED and not await memos.recall(db, repo.id, _UNNAMED_APP):
         listings = await each(_or_none(api.foreign_checks(sha, own_id, app)) for app in apps)
-        return [check for listing in listings for check in listing]
-    found = await _or_none(api.foreign_checks(sha, own_id))
-    await _note_apps(services, repo, (check.app_id for check in found))
-    if jobs > PAGE_SIZE:
-        await memos.remember(services.db, repo.id, _LISTED_WHOLE, True, services.now())
+        found = [check for listing in listings for check in listing]
+    else:
+        found = await _or_none(api.foreign_checks(sha, own_id))
+        for app in {check.app_id for check in found if check.app_id}.difference(apps):
+            await _note_app(services, repo, app)
+    if long and not repeated:
+        await memos.remember(db, repo.id, ended, True, services.now())
     return found
 
 
-async def _whole_is_dear(services: Services, repo: Repo, running: bool, jobs: int) -> bool:
-    """The listing of all check runs holds every job of Actions too, and changes while they run.
-
-    Where it takes several pages it is read only now and then, for an App whose events were lost.
-    """
-    if not services.hears_events:
-        return False
-    if running or relies_on_events(services, repo):
-        return True
-    since = services.now() - timedelta(seconds=services.timing.other_ci_lifetime)
-    return jobs > PAGE_SIZE and bool(await memos.recall(services.db, repo.id, _LISTED_WHOLE, since))
-
-
-async def _note_apps(services: Services, repo: Repo, seen: Iterable[int | None]) -> None:
-    if apps := set(filter(None, seen)):
-        apps.update(await memos.recall(services.db, repo.id, _APPS) or ())
-        await memos.remember(services.db, repo.id, _APPS, sorted(apps), services.now())
+async def _note_app(services: Services, repo: Repo, app_id: int) -> None:
+    await memos.remember(services.db, repo.id, f"{_APP}{app_id}", app_id, services.now())
 
 
 async def _or_none(listing: Awaitable[list[ForeignCheck]]) -> list[ForeignCheck]:
@@ -86,7 +81,10 @@ async def _or_none(listing: Awaitable[list[ForeignCheck]]) -> list[ForeignCheck]
 
 async def look_at_checks(services: Services, repo: Repo, task: Task) -> None:
     sha = task.subject
-    await _note_apps(services, repo, [int(task.args.get("app", 0))])
+    if app_id := task.args.get("app"):
+        await _note_app(services, repo, int(app_id))
+    elif task.args.get("check_run"):
+        await memos.remember(services.db, repo.id, _UNNAMED_APP, True, services.now())
 
     async def ask() -> list[int]:
         found = await services.api(repo).open_pulls_with(sha)

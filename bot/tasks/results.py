@@ -29,7 +29,7 @@ async def sync_runs(services: Services, repo: Repo, book: Rulebook, runs: Sequen
     known = await listings(services.db, repo.id, (run.id for run in runs))
     running = sum(run.outcome is Outcome.PENDING for run in runs)
     rest = services.timing.progress_interval * max(1, running / RUNS_LISTED_FOR_PROGRESS)
-    since = services.now() - timedelta(seconds=rest)
+    since = services.now() - timedelta(seconds=min(rest, services.timing.sweep_interval))
     stale = [run for run in runs if _is_stale(run, known.get(run.id), since)]
     if relies_on_events(services, repo):
         stale = [run for run in stale if _has_news(run, known.get(run.id))]

@@ -1,5 +1,6 @@
 """Spending few calls, above all in an installation that is short of them."""
 
+from tests.conftest import NO_SCHEDULES
 from tests.harness import logs
 from tests.scenarios.story import first_line
 from tests.simulator import PASS, RUNNING
@@ -63,6 +64,41 @@ def test_the_events_of_many_runs_are_gathered_until_the_last_one_ends(start_bot,
     assert not repo.calls.matching("artifacts")
 
 
+def test_a_run_that_ends_while_calls_are_spare_is_not_waited_for_later(bot, repo):
+    def spend(calls):
+        bot.settle()
+        repo.installation.rate.used = calls
+        pull.comment("@bot help")
+        bot.settle()
+
+    pull = repo.open_pull()
+    spend(3000)
+    pull.run({"lint": logs.traceback()}, "Lint")
+    early, late = pull.run(JOBS), pull.run(JOBS, "Other")
+    spend(0)
+    early.finish(PASS)
+    spend(3000)
+    late.finish(PASS)
+    bot.settle()
+    assert "running" not in first_line(pull)
+
+
+def test_progress_is_put_off_once_and_not_again_after_the_look(start_bot, github):
+    bot, repo = start_bot(timing=NO_SCHEDULES), github.create_repo()
+    repo.installation.rate.used = 3000
+    pull = repo.open_pull()
+    with github.webhooks.held():
+        lint = pull.run({"lint": logs.traceback()}, "Lint")
+        pull.run(JOBS)
+    bot.settle()
+    bot.forget_tasks()
+    lint.job("lint").rerun(PASS)
+    bot.settle()
+    bot.advance(minutes=10)
+    bot.settle()
+    assert bot.verdicts(pull) == {}
+
+
 def test_many_quiet_runs_are_listed_less_often_than_a_few(start_bot, github):
     bot, repo = start_bot(timing={"progress_interval": 60}), github.create_repo()
     pull = repo.open_pull()
@@ -93,22 +129,3 @@ def test_a_lost_end_of_a_run_only_delays_the_final_report(start_bot, github):
     bot.advance(minutes=10)
     bot.settle()
     assert "running" not in first_line(pull)
-
-
-def test_another_cis_check_is_read_without_listing_every_job(bot, repo):
-    many = {f"job {number}": PASS for number in range(101)}
-    first, second = repo.open_pull(), repo.open_pull()
-    with repo.github.webhooks.muted():
-        first.head.add_check("Unheard", "failure", app="unheard")
-        second.head.add_check("Unheard", "failure", app="unheard")
-    first.run(many)
-    bot.settle()
-    assert bot.verdicts(first) == {"Unheard": "unknown"}
-
-    repo.github.calls.clear()
-    second.run(many)
-    second.head.add_check("Cirrus", "failure")
-    bot.settle()
-    assert bot.verdicts(second) == {"Unheard": "unknown", "Cirrus": "unknown"}
-    listings = repo.calls.matching(f"GET .*{second.head.sha}/check-runs")
-    assert listings and all("app_id=" in call.path for call in listings)

@@ -59,4 +59,6 @@ def main() -> None:
         logging.getLogger(__name__).debug("command failed", exc_info=True)
         expected = isinstance(error, OSError) or type(error).__module__.startswith("bot.")
         message = str(error) if expected else f"{type(error).__name__}: {error}"
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.filename}: {error.strerror}"
         sys.exit(f"whyred: {message}")

@@ -55,7 +55,7 @@ def pr(
     elif markdown:
         typer.echo(render_comment(report))
     else:
-        Console().print(render_terminal(report))
+        Console(soft_wrap=True).print(render_terminal(report))
 
 
 async def _report(settings: Settings, full_name: str, number: int, token: str) -> Report:

@@ -25,7 +25,7 @@ class GitHubApp:
         token: str | None = None,
     ) -> None:
         self.session = session
-        self.web_url = web_url_of(api_url)
+        self.api_url, self.web_url = api_url, web_url_of(api_url)
         self.credentials: Credentials | None = None
         self.workers = 1
         """How many processes write to GitHub. The worker keeps it current."""

@@ -44,6 +44,6 @@ class NotConfigured(GitHubError):
     def __init__(self) -> None:
         super().__init__(
             0,
-            "no GitHub App is set up: open /setup on `whyred serve`, or set GITHUB_APP_ID, "
-            "GITHUB_PRIVATE_KEY and GITHUB_WEBHOOK_SECRET",
+            "no GitHub App is set up: open the /setup link that `whyred serve` prints, or set "
+            "GITHUB_APP_ID, GITHUB_PRIVATE_KEY and GITHUB_WEBHOOK_SECRET",
         )

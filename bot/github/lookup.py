@@ -17,7 +17,10 @@ async def find_repo(github: GitHubApp, full_name: str, *, as_app: bool) -> Repo:
         data = await github.client(installation_id).get(REPO, owner=owner, name=name)
     except NotFound:
         hidden = "the App is not installed on it" if as_app else "GITHUB_TOKEN cannot read it"
-        raise NotFound(404, f"there is no repository {full_name}, or {hidden}") from None
+        api_url = github.api_url
+        raise NotFound(
+            404, f"there is no repository {full_name} at {api_url}, or {hidden}"
+        ) from None
     except Refused as error:
         if as_app or error.status != 401:
             raise

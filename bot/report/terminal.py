@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator
 
-from rich.console import Group as Stack
-from rich.console import RenderableType
-from rich.padding import Padding
 from rich.text import Text
 
 from bot.model.report import Report
@@ -16,15 +13,16 @@ from bot.report.markdown import printable
 _TAIL_LINES = 10
 
 
-def render_terminal(report: Report) -> RenderableType:
-    return Stack(*_lines(report))
+def render_terminal(report: Report) -> Text:
+    """Print it with `soft_wrap`, or a long URL is split and cannot be opened."""
+    return Text("\n").join(_lines(report))
 
 
-def _line(words: str, style: str = "", indent: int = 0) -> RenderableType:
-    return Padding(Text(printable(words), style, overflow="fold"), (0, 0, 0, indent), expand=False)
+def _line(words: str, style: str = "", indent: int = 0) -> Text:
+    return Text(" " * indent + printable(words), style)
 
 
-def _lines(report: Report) -> Iterator[RenderableType]:
+def _lines(report: Report) -> Iterator[Text]:
     head = sections_of(report.of_head().verdicts)
     queue = sections_of(report.of_queue().verdicts)
     first = headline(report, head, queue)
@@ -42,7 +40,7 @@ def _lines(report: Report) -> Iterator[RenderableType]:
         yield _line(f"{problem.path}:{problem.line}: {problem.message} {problem.remedy}", "yellow")
 
 
-def _section(report: Report, section: Section, where: str) -> Iterator[RenderableType]:
+def _section(report: Report, section: Section, where: str) -> Iterator[Text]:
     title = section.verdict.replace("_", " ").capitalize()
     jobs = counted(len(section.members), "job")
     yield Text()
@@ -57,7 +55,7 @@ def _section(report: Report, section: Section, where: str) -> Iterator[Renderabl
         yield _line(f"Fixed in {fix.title}: rebase onto {report.rebase_onto} or merge it.", "", 2)
 
 
-def _group(group: Group) -> Iterator[RenderableType]:
+def _group(group: Group) -> Iterator[Text]:
     for finding in group.findings:
         yield _line(finding.failure.text, "bold", 2)
     failure = group.findings[0].failure if group.findings else None

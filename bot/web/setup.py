@@ -64,7 +64,7 @@ async def offer(request: web.Request) -> web.Response:
     setup, github = request.app[SETUP], request.app[SERVICES].github
     _admit(request, "token", setup.token)
     fixed = request.app[SETTINGS].whyred_public_url
-    url = fixed or request.query.get("url", "").strip().rstrip("/")
+    url = fixed or request.query.get("url", "").strip().rstrip("/").removesuffix("/webhook")
     problem = _url_problem(url) if url else None
     organisation = request.query.get("organisation", "").strip().removeprefix("@")
     owner = organisation if _ORGANISATION.fullmatch(organisation) else None

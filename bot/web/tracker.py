@@ -40,6 +40,12 @@ class _Upload(BaseModel):
     url: Annotated[str, StringConstraints(max_length=1000, pattern=r"^https?://\S+$")]
 
 
+_SHAPES = {
+    "commit": "Give the whole hash, of 40 characters",
+    "url": "Give an address that starts with http:// or https://",
+}
+
+
 @routes.post(f"{API_REPO}/uploads")
 async def upload(request: web.Request) -> web.Response:
     services = request.app[SERVICES]
@@ -52,7 +58,8 @@ async def upload(request: web.Request) -> web.Response:
         return await _count(services, repo, about, report)
     except ValidationError as error:
         problem = error.errors()[0]
-        return _refusal(400, f"{problem['loc'][0]}: {problem['msg']}")
+        field, mismatch = str(problem["loc"][0]), problem["type"] == "string_pattern_mismatch"
+        return _refusal(400, f"{field}: {_SHAPES[field] if mismatch else problem['msg']}")
     except web.HTTPRequestEntityTooLarge:
         return _refusal(413, f"The report is over {REPORT_LIMIT >> 20} MiB; send it in parts.")
     except BadReport as error:

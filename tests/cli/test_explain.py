@@ -40,6 +40,11 @@ def whyred(*words, **options):
     return subprocess.run(command, capture_output=True, check=False, **options)
 
 
+def test_any_command_names_a_missing_file_plainly():
+    done = whyred("rules", "check", "nope.yml")
+    assert (done.returncode, done.stderr) == (1, b"whyred: nope.yml: No such file or directory\n")
+
+
 def test_json_has_the_public_shape_with_a_line_for_each_log_in_order():
     Path("outage.log").write_bytes(job(logs.apt_outage()))
     Path("empty.log").touch()

@@ -19,7 +19,7 @@ def whyred_pr(github, tmp_path):
 
     def run(*arguments, token=None):
         env = {"GITHUB_TOKEN": token or github.personal_token("visitor")}
-        return laptop.cli("pr", *arguments, env=env | {"WHYRED_PUBLIC_URL": None})
+        return laptop.cli("pr", *arguments, env=env | {"WHYRED_PUBLIC_URL": None, "COLUMNS": "40"})
 
     return run
 
@@ -50,6 +50,7 @@ def test_it_works_where_the_app_is_not_installed_and_writes_nothing(github, whyr
     done = whyred_pr(pull.url)
     assert "1 new failure" in done.stdout, done.stderr
     assert "test_total" in done.stdout
+    assert all(job.url in done.stdout for job in repo.runs[-1].jobs if job.name == "test")
     assert [call for call in github.calls if call.method != "GET"] == []
 
 

@@ -95,7 +95,7 @@ def test_what_cannot_count_is_answered_with_the_reason(bot, repo):
     for answer, status, reason in (
         (upload(bot, repo, None, report), 401, "token"),
         (upload(bot, other, token, report), 401, "another repository"),
-        (upload(bot, repo, token, report, url="javascript:alert(1)"), 400, "url"),
+        (upload(bot, repo, token, report, url="javascript:alert(1)"), 400, "url: Give an address"),
         (upload(bot, repo, token, report, job=" "), 400, "job"),
         (upload(bot, repo, token, report[:-9]), 400, "not well-formed"),
         (upload(bot, repo, token, bytes(REPORT_LIMIT + 1)), 413, "64 MiB"),

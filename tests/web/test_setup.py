@@ -56,6 +56,7 @@ def test_a_mistyped_address_is_refused_or_at_least_is_not_sent_the_credentials(s
         assert "That is not a URL" in offer(url), url
     for url, returns_to in {
         "HTTPS://Example.org:443/ci/": "https://example.org/ci",
+        "https://example.org/webhook/": "https://example.org",
         "https://www.example.org": "http://example.org",
     }.items():
         manifest = json.loads(hidden_fields(offer(url))["manifest"])

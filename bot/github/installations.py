@@ -51,11 +51,6 @@ async def read_again(api: RepoApi) -> Repo | None:
     return fresh if fresh.id == api.repo.id else None
 
 
-async def is_public(api: RepoApi, sibling: str) -> bool:
-    """Of another repository of the same owner."""
-    return not (await api.get("", name=sibling))["private"]
-
-
 async def is_installed(github: GitHubApp, api: RepoApi) -> bool:
     try:
         found = await github.as_app().get(REPO + "/installation", **api.where)

@@ -180,6 +180,13 @@ class RepoApi:
             return False
         return data["permission"] in ("admin", "write")
 
+    async def is_public(self, sibling: str) -> bool:
+        """Of another repository of the same owner."""
+        try:
+            return not (await self.get("", name=sibling))["private"]
+        except (NotFound, Refused):
+            return False
+
     async def file(
         self, path: str, *, ref: str | None = None, sibling: str | None = None
     ) -> bytes | None:

@@ -1,7 +1,7 @@
 """When to list a commit's runs again, while the installation is short of calls.
 
 Every run that starts or ends makes the next listing cost a call. So the runs that were last seen
-under way are crossed off as their events come, and only the last one's end is looked at at once.
+under way are crossed off as their events come, and only the last one's end needs no wait.
 """
 
 from collections.abc import Sequence
@@ -29,9 +29,7 @@ class _Look:
 
 async def note_look(services: Services, repo: Repo, sha: str, runs: Sequence[Run]) -> None:
     # An old look would wait for runs that ended while there were calls to spare.
-    if not has_calls_to_spare(services, repo) or await memos.recall(
-        services.db, repo.id, _key(sha)
-    ):
+    if not has_calls_to_spare(services, repo) or await _last(services, repo, sha):
         look = _Look(
             at=services.now().timestamp(),
             running=[run.id for run in runs if run.outcome is Outcome.PENDING],
@@ -42,11 +40,8 @@ async def note_look(services: Services, repo: Repo, sha: str, runs: Sequence[Run
 
 async def look_wait(services: Services, repo: Repo, sha: str, ended_run: int | None) -> float:
     """In how many seconds to look. The wait has an end, so a lost event only delays the look."""
-    if has_calls_to_spare(services, repo):
+    if has_calls_to_spare(services, repo) or not (look := await _last(services, repo, sha)):
         return 0
-    if not (stored := await memos.recall(services.db, repo.id, _key(sha))):
-        return 0
-    look = _Look(**stored)
     if ended_run in look.running:
         look = replace(look, running=[run for run in look.running if run != ended_run])
         await _save(services, repo, sha, look)
@@ -64,6 +59,11 @@ async def _is_only_progress(services: Services, repo: Repo, sha: str, look: _Loo
     numbers = await pulls_at(services.db, repo.id, sha)
     waits = [await refresh_wait(services, repo, number, sha) for number in numbers]
     return all(waits) if waits else not look.for_pulls
+
+
+async def _last(services: Services, repo: Repo, sha: str) -> _Look | None:
+    stored = await memos.recall(services.db, repo.id, _key(sha))
+    return _Look(**stored) if stored else None
 
 
 async def _save(services: Services, repo: Repo, sha: str, look: _Look) -> None:

@@ -8,7 +8,6 @@ from functools import lru_cache
 
 from bot.github.errors import Refused
 from bot.github.repo_api import FileTooLarge, RepoApi
-from bot.github.visibility import is_public_sibling
 from bot.model.digest import digest
 from bot.model.queue import Task
 from bot.model.repo import Repo
@@ -88,7 +87,7 @@ async def _fit_to_show(api: RepoApi, rules: Rules) -> Rules:
     broken = any(problem.path in INHERITED_PATHS for problem in rules.problems)
     if api.repo.private or not (obeyed or broken):
         return rules
-    if await is_public_sibling(api, ORGANISATION_REPO):
+    if await api.is_public(ORGANISATION_REPO):
         return rules
     problems = (_unquoted(p) if p.path in INHERITED_PATHS else p for p in rules.problems)
     book = _without_inherited_text(rules.book) if obeyed else rules.book

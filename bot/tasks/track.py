@@ -30,10 +30,8 @@ async def on_run_recorded(services: Services, repo: Repo, run: Run, jobs: Sequen
     if any(job.outcome is Outcome.PENDING or job.log_is_late for job in jobs):
         return  # It is announced again when it is whole.
     # A pull request's reports are only shown, which is not worth calls that are short.
-    shown = any(job.failed and job.pull_number for job in jobs) and has_calls_to_spare(
-        services, repo
-    )
-    if shown or any(job.origin is Origin.TRUNK for job in jobs):
+    spare = has_calls_to_spare(services, repo)
+    if any(j.origin is Origin.TRUNK or (spare and j.failed and j.pull_number) for j in jobs):
         await services.queue.enqueue(track_run_task(repo, run))
 
 

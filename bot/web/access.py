@@ -11,7 +11,6 @@ from cachetools import TTLCache
 
 from bot.github import people
 from bot.github.errors import GitHubError
-from bot.github.installations import is_public
 from bot.model.repo import Repo
 from bot.store.installations import (
     Installed,
@@ -56,7 +55,7 @@ async def is_withheld(request: web.Request, repo: Repo, sibling: str) -> bool:
     async def ask() -> bool:
         try:
             async with asyncio.timeout(RECHECK_TIMEOUT):
-                return await is_public(services.api(repo), sibling)
+                return await services.api(repo).is_public(sibling)
         except (GitHubError, TimeoutError):
             return False
 

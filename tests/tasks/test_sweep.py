@@ -188,3 +188,15 @@ def test_a_click_is_not_crowded_out_by_jobs():
     jobs = [delivery(str(number), "workflow_job", "completed") for number in range(1000)]
     chosen = worth_repeating([delivery("click", "check_run", "requested_action"), *jobs])
     assert (chosen[0].guid, len(chosen)) == ("click", MOST_REDELIVERIES)
+
+
+def test_a_lost_failure_among_many_running_workflows_is_found(start_bot, github):
+    bot, repo = start_bot(timing=TIMING | {"progress_interval": 60}), github.create_repo()
+    pull = repo.open_pull()
+    with github.webhooks.held():
+        runs = [pull.run({"test": RUNNING, "slow": RUNNING}, f"Suite {n}") for n in range(12)]
+    wait_for_sweep(bot)
+    with github.webhooks.muted():
+        runs[0].finish(FAILURE)
+    sweep(bot)
+    assert "test_total" in pull.sticky.body

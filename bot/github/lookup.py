@@ -17,10 +17,8 @@ async def find_repo(github: GitHubApp, full_name: str, *, as_app: bool) -> Repo:
         data = await github.client(installation_id).get(REPO, owner=owner, name=name)
     except NotFound:
         hidden = "the App is not installed on it" if as_app else "GITHUB_TOKEN cannot read it"
-        api_url = github.api_url
-        raise NotFound(
-            404, f"there is no repository {full_name} at {api_url}, or {hidden}"
-        ) from None
+        problem = f"there is no repository {full_name} at {github.api_url}, or {hidden}"
+        raise NotFound(404, problem) from None
     except Refused as error:
         if as_app or error.status != 401:
             raise

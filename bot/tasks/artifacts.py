@@ -30,17 +30,13 @@ class Candidate(NamedTuple):
     makers: list[Job]
 
 
-def _jobs_covered(run_id: int) -> str:
-    """The memo of the jobs that had ended when the run's artifacts were last listed."""
-    return f"artifacts:{run_id}"
-
-
 async def reports_of(
     services: Services, repo: Repo, jobs: Sequence[Job], wanted: Sequence[Job]
 ) -> list[Candidate]:
     """The artifacts that may be JUnit reports of the `wanted` ones of a run's `jobs`."""
     run_id, sha = jobs[0].run_id, jobs[0].sha
-    key, ids = _jobs_covered(run_id), {job.id for job in wanted}
+    # The memo holds the jobs that had ended when the run's artifacts were last listed.
+    key, ids = f"artifacts:{run_id}", {job.id for job in wanted}
     async with _being_listed.setdefault((repo.id, run_id), asyncio.Lock()):
         if not ids.issubset(await memos.recall(services.db, repo.id, key) or ()):
             listed = await list_artifacts(services.api(repo), run_id)

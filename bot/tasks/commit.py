@@ -12,7 +12,7 @@ from bot.model.repo import Repo
 from bot.store.pulls import pulls_at, queue_entry, save_queue_entry
 from bot.store.runs import mark_changed
 from bot.tasks import thrift
-from bot.tasks.looks import look_wait, note_look
+from bot.tasks.looks import note_look, put_off_look
 from bot.tasks.names import commit_task, triage_task, trunk_task
 from bot.tasks.services import Services
 from bot.verdict.runs import queued_pull
@@ -26,12 +26,7 @@ async def look_at_commit(services: Services, repo: Repo, task: Task) -> None:
     if "run" in task.args:
         await mark_changed(services.db, repo.id, int(task.args["run"]), services.now())
     ended_run = int(task.args["run"]) if task.args.get("finished") else None
-    if wait := await look_wait(services, repo, sha, ended_run):
-        await services.queue.enqueue(commit_task(repo, sha), delay=wait)
-        # Else the wait for progress would begin only after that one.
-        for number in await pulls_at(services.db, repo.id, sha):
-            if later := await thrift.refresh_wait(services, repo, number, sha):
-                await services.queue.enqueue(triage_task(repo, number), delay=later)
+    if await put_off_look(services, repo, sha, ended_run):
         return
     runs = await services.api(repo).runs_of(sha)
     await note_look(services, repo, sha, runs)

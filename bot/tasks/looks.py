@@ -11,6 +11,7 @@ from bot.model.jobs import Outcome, Run
 from bot.model.repo import Repo
 from bot.store import memos
 from bot.store.pulls import pulls_at
+from bot.tasks.names import commit_task, triage_task
 from bot.tasks.services import Services
 from bot.tasks.thrift import has_calls_to_spare, refresh_wait
 
@@ -38,27 +39,30 @@ async def note_look(services: Services, repo: Repo, sha: str, runs: Sequence[Run
         await _save(services, repo, sha, look)
 
 
-async def look_wait(services: Services, repo: Repo, sha: str, ended_run: int | None) -> float:
-    """In how many seconds to look. The wait has an end, so a lost event only delays the look."""
+async def put_off_look(services: Services, repo: Repo, sha: str, ended_run: int | None) -> bool:
+    """True if it was queued for later. The wait has an end, so a lost event only delays it."""
     if has_calls_to_spare(services, repo) or not (look := await _last(services, repo, sha)):
-        return 0
+        return False
     if ended_run in look.running:
         look = replace(look, running=[run for run in look.running if run != ended_run])
         await _save(services, repo, sha, look)
-    if look.running and await _is_only_progress(services, repo, sha, look):
-        interval = services.timing.thrifty_progress_interval
-    elif len(look.running) >= MANY_RUNS:
-        interval = services.timing.thrifty_debounce
-    else:
-        return 0
-    return max(0, look.at + interval - services.now().timestamp())
-
-
-async def _is_only_progress(services: Services, repo: Repo, sha: str, look: _Look) -> bool:
-    """Whether no pull request is waiting to hear of its first blocking failure."""
+    if not look.running:
+        return False
     numbers = await pulls_at(services.db, repo.id, sha)
-    waits = [await refresh_wait(services, repo, number, sha) for number in numbers]
-    return all(waits) if waits else not look.for_pulls
+    waits = {number: await refresh_wait(services, repo, number, sha) for number in numbers}
+    # No pull request is waiting to hear of its first blocking failure.
+    only_progress = all(waits.values()) if waits else not look.for_pulls
+    if not only_progress and len(look.running) < MANY_RUNS:
+        return False
+    timing = services.timing
+    interval = timing.thrifty_progress_interval if only_progress else timing.thrifty_debounce
+    if (delay := look.at + interval - services.now().timestamp()) <= 0:
+        return False
+    await services.queue.enqueue(commit_task(repo, sha), delay=delay)
+    for number, wait in waits.items():
+        if wait:  # Else the wait for progress would begin only after the look.
+            await services.queue.enqueue(triage_task(repo, number), delay=wait)
+    return True
 
 
 async def _last(services: Services, repo: Repo, sha: str) -> _Look | None:

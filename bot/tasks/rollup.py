@@ -1,6 +1,5 @@
 """Keeps the totals that the pages show, so that no view has to add up a repository's history."""
 
-import asyncio
 import time
 from collections.abc import Iterable
 from datetime import timedelta
@@ -11,10 +10,10 @@ from bot.model.jobs import Job, Origin
 from bot.model.queue import Priority, Task
 from bot.model.repo import Repo
 from bot.report.trunk import Grid, breakages, grid_of, still_failing, strip_of
-from bot.rulebook.book import Rulebook, RulesError, load_rulebook
+from bot.rulebook.book import Rulebook
 from bot.store import rollups, trunk
-from bot.store.rule_files import rules_in_force
 from bot.tasks.names import repo_task
+from bot.tasks.rules import stored_rulebook
 from bot.tasks.services import Services
 
 WINDOW = timedelta(days=HISTORY_DAYS)
@@ -40,14 +39,6 @@ async def current_rollup(services: Services, repo: Repo) -> Rollup | None:
     if not rollup or services.now() - rollup.at > _STALE:
         await _ask_for_rollup(services, repo)
     return rollup
-
-
-async def stored_rulebook(services: Services, repo: Repo) -> Rulebook:
-    """Without a call to GitHub."""
-    try:
-        return await asyncio.to_thread(load_rulebook, await rules_in_force(services.db, repo.id))
-    except RulesError:
-        return load_rulebook()
 
 
 async def refresh_rollup(services: Services, repo: Repo, task: Task) -> None:

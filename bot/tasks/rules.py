@@ -21,11 +21,11 @@ from bot.model.rule_files import (
     RuleFile,
     RuleProblem,
 )
-from bot.rulebook.book import Rulebook, load_rulebook, problems_of
+from bot.rulebook.book import Rulebook, RulesError, load_rulebook, problems_of
 from bot.rulebook.document import SIZE_LIMIT
 from bot.store import memos
 from bot.store.repos import active_repos
-from bot.store.rule_files import RulePlace, rule_places, save_rule_place
+from bot.store.rule_files import RulePlace, rule_places, rules_in_force, save_rule_place
 from bot.tasks.concurrency import each
 from bot.tasks.names import rules_task
 from bot.tasks.services import Services
@@ -79,6 +79,14 @@ async def current_rules(services: Services, repo: Repo, *, look_everywhere: bool
             await _reload_heirs(services, repo)
         await memos.remember(services.db, repo.id, _LAST_SEEN, seen, now)
     return await _fit_to_show(api, rules)
+
+
+async def stored_rulebook(services: Services, repo: Repo) -> Rulebook:
+    """Without a call to GitHub."""
+    try:
+        return await asyncio.to_thread(load_rulebook, await rules_in_force(services.db, repo.id))
+    except RulesError:
+        return load_rulebook()
 
 
 async def _fit_to_show(api: RepoApi, rules: Rules) -> Rules:

@@ -20,7 +20,7 @@ from bot.tasks.find_issue import Survey, adoptable, lost_issue, survey
 from bot.tasks.issue_quota import Quota
 from bot.tasks.names import track_issues_task
 from bot.tasks.remembered import remembered
-from bot.tasks.rollup import stored_rulebook
+from bot.tasks.rules import stored_rulebook
 from bot.tasks.services import Services
 from bot.tasks.watches import UNFILED, refresh_pulls
 from bot.verdict.switches import has_label

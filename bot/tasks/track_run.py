@@ -20,7 +20,7 @@ from bot.tasks.artifacts import read_artifact, reports_of
 from bot.tasks.grade import grade_by_trunk
 from bot.tasks.names import track_issues_task
 from bot.tasks.passing_logs import with_retries
-from bot.tasks.rollup import stored_rulebook
+from bot.tasks.rules import stored_rulebook
 from bot.tasks.services import Services
 from bot.tasks.switches import switch_issues
 from bot.tasks.thrift import has_calls_to_spare

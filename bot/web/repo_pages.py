@@ -7,7 +7,8 @@ from aiohttp import web
 from bot.model.facts import HISTORY_DAYS
 from bot.store.rollups import ailing_tests, summaries
 from bot.tasks.incidents import known_incidents
-from bot.tasks.rollup import current_rollup, stored_rulebook, trunk_grid
+from bot.tasks.rollup import current_rollup, trunk_grid
+from bot.tasks.rules import stored_rulebook
 from bot.web.access import listed_repos, readable_repo
 from bot.web.keys import SERVICES
 from bot.web.paths import API_REPO, REPO

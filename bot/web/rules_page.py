@@ -15,7 +15,8 @@ from bot.model.scorecard import Score
 from bot.rulebook.book import Rulebook
 from bot.rulebook.flaky_rule import FlakyRule
 from bot.store.scorecard import scorecard
-from bot.tasks.rollup import current_rollup, stored_rulebook
+from bot.tasks.rollup import current_rollup
+from bot.tasks.rules import stored_rulebook
 from bot.web.access import is_withheld, readable_repo
 from bot.web.keys import SERVICES
 from bot.web.paths import API_REPO, REPO

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime
+from functools import cache
 
 from sqlalchemy import ColumnElement, RowMapping, case, exists, func, or_, select
 
@@ -34,6 +35,7 @@ def _by_others(pull: Pull) -> ColumnElement[bool]:
     )
 
 
+@cache  # An alias of a table costs more to build than these queries do to run.
 def has_flipped() -> ColumnElement[bool]:
     """Whether a row of `jobs` also passed on the very same code."""
     passed = jobs.alias("passed")
@@ -50,6 +52,7 @@ def has_flipped() -> ColumnElement[bool]:
     )
 
 
+@cache
 def _passed_when_queued_again() -> ColumnElement[bool]:
     """Whether a row of `_WITH_PULLS` failed in the merge queue, where the same head then passed."""
     passed, head, parent = (jobs.alias(name) for name in ("requeued", "head", "parent"))

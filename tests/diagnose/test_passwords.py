@@ -56,6 +56,15 @@ IN_ONE_LINE = [
     "connect(password={}, user=ci)",
     "db.password: {}",
     "get(url, auth=('ci', '{}'))",
+    "htpasswd -Bbn ci {} > auth/htpasswd",
+    "['htpasswd', '-cb', 'users', 'ci', '{}']",
+    "mosquitto_passwd -c -b passwords ci {}",
+    "rabbitmqctl add_user ci {}",
+    "net user ci {} /add",
+    "poetry config http-basic.shop ci {}",
+    "mc alias set local https://example.org ci {} --api s3v4",
+    "vault login -no-print {}",
+    "neo4j-admin dbms set-initial-password '{}'",
 ]
 OVER_LINES = [
     "+ echo {}\n+ docker login -u ci --password-stdin example.org",
@@ -122,6 +131,7 @@ def test_a_password_is_masked_wherever_a_chunk_ends(template, monkeypatch):
         "pytest tests/login -p no:cacheprovider",
         "curl --user-agent shop:1 https://example.org:8443",
         "the users are identified by their address",
+        "htpasswd -c users ci && net user ci /delete && cargo login $CRATES_KEY",
         "+ echo Pushing\nPushing\n+ docker login --password-stdin",
         "    if not password:\n        return\n    if password:\n        log_in(password)",
         "DB_PASSWORD=\nHOME=/root",

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import islice
+from functools import lru_cache, partial
+from itertools import islice, takewhile
 from typing import Any
 
 from bot.diagnose.redact.forms import Form, Span
@@ -33,6 +33,14 @@ _WITH_NAME = {
     "skopeo|podman|buildah": "--creds --src-creds --dest-creds",
 }
 """The value is `name:password`."""
+_BY_PLACE = {
+    "htpasswd -[a-zA-Z]*b[a-zA-Z]*|mosquitto_passwd (?:-c )?-b": -1,
+    "rabbitmqctl (?:add_user|change_password|authenticate_user)|net user": 1,
+    "config http-basic[.][A-Za-z0-9_.-]+": 1,
+    "mc (?:alias set|config host add)": 3,
+    "(?:vault|cargo) login|ngrok (?:config add-)?authtoken|set-initial-password": 0,
+}
+"""No option names these. The secret is the argument with this index, options left out."""
 _ARGUMENT_LIMIT, _LENGTH_LIMIT = 60, 4000
 
 _ARGUMENT = re.compile(
@@ -41,6 +49,7 @@ _ARGUMENT = re.compile(
       | (?![|;&]) (?P<bare>\S*[^\s,]) )""",
     re.VERBOSE,
 )
+_BETWEEN_WORDS = r"[\\\"', ]{1,7}"
 _QUOTES = b"\\\"'"
 _NO_SECRET = re.compile(rb"-|\$[({]|\$[A-Z_][A-Z\d_]*$|<\w+>")
 _PORT_OR_PATH = re.compile(rb"[\d.:]+(?:/\w+)?$|[.~]?/")
@@ -74,6 +83,14 @@ def _secrets_of_any_tool(text: bytes, user: Any) -> Iterator[Span]:
             yield start, start + len(word)
 
 
+def _secret_by_place(index: int, text: bytes, command: Any) -> Iterator[Span]:
+    words = islice(_arguments(text, command.end()), _ARGUMENT_LIMIT)
+    plain = [it for it in takewhile(lambda it: it[1][:1] not in b"<>", words) if it[1][:1] != b"-"]
+    for start, word in plain[index:][:1]:
+        if not _NO_SECRET.match(word) and not word.startswith(b"/"):
+            yield start, start + len(word)
+
+
 @lru_cache(maxsize=128)
 def _options_of(tool: bytes) -> list[tuple[bytes, ...]]:
     def listed(table: dict[str, str]) -> tuple[bytes, ...]:
@@ -103,4 +120,8 @@ FORMS = (
         hint=rf"(?:{_TOOLS.replace(_LOGIN, 'login')})(?:\.exe)?\\?[\"']?[, ]",
     ),
     Form(r"[\s\"'](?:-[uU]|--user|--username)\b", _secrets_of_any_tool, hint=r"-[pP]\\?[\"', ]"),
+    *(
+        Form(rf"\b(?:{words.replace(' ', _BETWEEN_WORDS)})\b", partial(_secret_by_place, index))
+        for words, index in _BY_PLACE.items()
+    ),
 )

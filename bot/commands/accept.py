@@ -8,6 +8,7 @@ from bot.commands import answers, bots, store
 from bot.commands.parser import SHORT_NAME, addressees, parse_commands
 from bot.commands.records import Request
 from bot.commands.table import Verb
+from bot.concurrency import KeyedLock
 from bot.diagnose.redact import redact
 from bot.model.check import RETRY_BUTTON
 from bot.model.events import ButtonClicked, Commented
@@ -17,6 +18,9 @@ from bot.queue.tasks import triage_task
 from bot.repos.rules import stored_rulebook
 from bot.repos.store.pulls import known_author, known_head, pulls_at
 from bot.services import Services
+
+# Comments that arrive together would each find the allowance unspent.
+_counting = KeyedLock()
 
 
 async def accept_comment(services: Services, event: Commented) -> None:
@@ -69,8 +73,11 @@ async def accept_click(services: Services, event: ButtonClicked) -> None:
 
 async def _accept(services: Services, repo: Repo, requests: Sequence[Request]) -> None:
     now, first = services.now(), requests[0]
-    recent = await store.requests_by(services.db, repo.id, first.author, now - timedelta(hours=1))
     own = bots.is_author(first.author, await known_author(services.db, repo.id, first.number) or "")
-    if taken := requests[: answers.allowance(recent, first.number, own=own)]:
+    async with _counting(repo.id, first.author):
+        since = now - timedelta(hours=1)
+        recent = await store.requests_by(services.db, repo.id, first.author, since)
+        if not (taken := requests[: answers.allowance(recent, first.number, own=own)]):
+            return
         await store.add_requests(services.db, repo.id, taken, now)
-        await services.queue.enqueue(triage_task(repo, first.number, Priority.COMMAND))
+    await services.queue.enqueue(triage_task(repo, first.number, Priority.COMMAND))

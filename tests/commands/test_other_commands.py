@@ -118,6 +118,16 @@ def test_a_stranger_floods_neither_the_comment_nor_the_api(bot, github, repo):
     assert say(bot, own, "@bot help", "mallory").reactions == ["+1"]
 
 
+def test_an_authors_limit_is_not_multiplied_by_opening_more_pull_requests(bot, github, repo):
+    pulls = [repo.open_pull(author="mallory", fork=True) for _ in range(3)]
+    bot.settle()
+    with github.webhooks.held():
+        for pull in pulls * 25:
+            pull.comment("@bot help", author="mallory")
+    bot.settle()
+    assert bot.query("SELECT count(*) FROM commands WHERE repo_id = :id", id=repo.id) == [(60,)]
+
+
 def test_answered_commands_cost_no_more_calls(bot, github, repo):
     configure(bot, repo, "retry: {auto: true}")
     pull, run = failing_pull(bot, repo)

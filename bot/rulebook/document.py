@@ -24,6 +24,8 @@ _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 QUOTE_IT = "Put patterns and log lines in quotes (in YAML, single quotes)."
 
 Location = tuple[str | int, ...]
+_MAY_REPEAT = ("flaky",)
+"""A suggested rule comes with this heading, and people paste it at the end of their file."""
 
 
 class RulesError(Exception):
@@ -138,8 +140,8 @@ class _Builder:
         self._grow(event, size)
         return value
 
-    def _sequence(self, at: Location) -> list[Any]:
-        items: list[Any] = []
+    def _sequence(self, at: Location, earlier: Sequence[Any] = ()) -> list[Any]:
+        items = list(earlier)
         while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
             self._lines[*at, len(items)] = event.start_mark.line + 1
             if (item := self._value(event, (*at, len(items)))) is not None:
@@ -152,6 +154,9 @@ class _Builder:
             key = self._value(event, (*at, ""))
             if not isinstance(key, str):
                 self._refuse(event, "a key must be text", QUOTE_IT)
+            if key in entries and (*at, key) == _MAY_REPEAT:
+                entries[key] = self._continued(event, entries[key] or [])
+                continue
             if key in entries:
                 first = self._lines[*at, key]
                 self._refuse(event, f"{key[:60]!r} is already set on line {first}", "Keep one.")
@@ -162,6 +167,13 @@ class _Builder:
         # A key with no value, as when its items are commented out, keeps its default.
         merged = entries.pop("<<", {}) | entries
         return {key: value for key, value in merged.items() if value is not None}
+
+    def _continued(self, key: Any, earlier: Any) -> list[Any]:
+        starts_a_list = isinstance(next(self._events), yaml.SequenceStartEvent)
+        if not (starts_a_list and isinstance(earlier, list)):
+            first = self._lines[_MAY_REPEAT]
+            self._refuse(key, f"{key.value!r} is already set on line {first}", "Keep one.")
+        return self._sequence(_MAY_REPEAT, earlier)
 
     def _merged(self, event: Any, sources: Any) -> dict[str, Any]:
         sources = sources if isinstance(sources, list) else [sources]

@@ -100,6 +100,8 @@ MISTAKES = [
     (rule("reason: r"), 2, "'match' is missing", "Add it"),
     (rule("match: a\n  - id: a\n    match: b"), 4, "already used on line 2", "Rename"),
     ("comment: always\n\ncomment: never", 3, "already set on line 1", "Keep one"),
+    ("flaky: []\nflaky: none", 2, "already set on line 1", "Keep one"),
+    (rule("match: a\nflaky:\n- {id: a, match: b}"), 5, "already used on line 2", "Rename"),
     ("comment: off", 1, "comment has a wrong value", "'never'"),
     ("retry: {auto: maybe}", 1, "retry.auto must be a switch", "true or false"),
     ("retry: {per_commit: -1}", 1, "retry.per_commit", "greater than or equal to 0"),

@@ -11,7 +11,7 @@ from bot.action.passes import Passes
 from bot.action.results import ActionResult
 from bot.ci.workflow import PostedCheck, Remark, posted_checks, queue_runs, remarks_on
 from bot.commands.records import Request
-from bot.concurrency import each
+from bot.concurrency import both, each
 from bot.events.commits import sync_queue_entry
 from bot.github.errors import UNREADABLE, Withheld
 from bot.github.missing import Missing
@@ -76,8 +76,9 @@ class _CommitReporter:
         pulls = await self._pulls(pull)
         if not pulls:
             return
-        rules = await current_rules(services, repo)  # They say what is a command.
-        await each(self._read_comments(it, comment) for it in pulls)
+        # The rules say what is a command.
+        rules, _ = await both(current_rules(services, repo), each(map(self._read_remarks, pulls)))
+        await each(self._read_commands(it, comment) for it in pulls)
         if comment and not commands.asks_for_something(
             self._requests[comment.number], comment.comment_id
         ):
@@ -117,8 +118,11 @@ class _CommitReporter:
     def _runs_of(self, pull: Pull) -> list[Run]:
         return runs_of_pull((run for run in self._runs if run.sha == self._sha), pull)
 
-    async def _read_comments(self, pull: Pull, event: CommentEvent | None) -> None:
-        remarks = self._remarks[pull.number] = await remarks_on(self._api, pull.number)
+    async def _read_remarks(self, pull: Pull) -> None:
+        self._remarks[pull.number] = await remarks_on(self._api, pull.number)
+
+    async def _read_commands(self, pull: Pull, event: CommentEvent | None) -> None:
+        remarks = self._remarks[pull.number]
         runs = [run for run in self._runs if run.sha == self._sha]
         self._requests[pull.number] = await commands.read_commands(
             self._services, self._repo, pull, remarks, runs, event.comment_id if event else None
@@ -128,13 +132,16 @@ class _CommitReporter:
         self, pulls: Sequence[Pull], rules: Rules, checks: Sequence[PostedCheck]
     ) -> None:
         services, repo, book = self._services, self._repo, rules.book
-        in_queue = [*await queue_runs(self._api), *self._runs]
         runs = list({run.id: run for pull in pulls for run in self._runs_of(pull)}.values())
+        # Triage asks again for what is missing here, and says so in the comment.
+        queued, jobs = await both(
+            queue_runs(self._api), synced_jobs(services, repo, book, runs, Missing())
+        )
         for pull in pulls:
             await posted.restore_check(services, repo, pull.number, self._sha, checks)
-            runs += await self._restore_queue(pull, in_queue, book.settings.check.name)
-        # Triage asks again for what is missing here, and says so in the comment.
-        jobs = await synced_jobs(services, repo, book, runs, Missing())
+            turn = await self._restore_queue(pull, [*queued, *self._runs], book.settings.check.name)
+            runs += turn
+            jobs += await synced_jobs(services, repo, book, turn, Missing())
         current = (attempt.job for attempt in current_attempts(runs, jobs))
         failed = [job for job in current if went_wrong(job) and not book.is_ignored(job.full_name)]
         await self._read_history(rules, failed)

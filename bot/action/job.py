@@ -7,6 +7,7 @@ from bot.action.catch_up import catch_up
 from bot.action.commit import report_on_commit
 from bot.action.event import CommentEvent, Invocation, RunEvent, ScheduleEvent, StatusEvent
 from bot.action.results import ActionResult
+from bot.concurrency import both
 from bot.github.errors import GitHubError, MissingPermission, NotFound, RateLimited
 from bot.github.lookup import find_repo
 from bot.model.jobs import Run
@@ -27,12 +28,13 @@ async def run_job(services: Services, invocation: Invocation) -> ActionResult:
     repo = await find_repo(services.github, invocation.full_name, as_app=False)
     try:
         await note_repo(services.db, repo)
-        services = replace(services, own_workflow=await _own_workflow(services, repo, invocation))
+        own, run = await both(
+            _own_workflow(services, repo, invocation), _run_of_event(services, repo, invocation)
+        )
+        services = replace(services, own_workflow=own)
         match invocation.event:
-            case RunEvent() as event:
-                run = await services.ci(repo).run(event.run_id)
-                if run.workflow_id != services.own_workflow:
-                    await _on_run(services, repo, run, result)
+            case RunEvent() if run and run.workflow_id != own:
+                await _on_run(services, repo, run, result)
             case StatusEvent(sha=sha):
                 await _on_status(services, repo, sha, result)
             case CommentEvent() as event:
@@ -58,6 +60,11 @@ async def _own_workflow(services: Services, repo: Repo, invocation: Invocation) 
     except NotFound:
         log.warning("GitHub does not know GITHUB_RUN_ID, so no workflow is left out")
         return None
+
+
+async def _run_of_event(services: Services, repo: Repo, invocation: Invocation) -> Run | None:
+    event = invocation.event
+    return await services.ci(repo).run(event.run_id) if isinstance(event, RunEvent) else None
 
 
 async def _on_status(services: Services, repo: Repo, sha: str, result: ActionResult) -> None:

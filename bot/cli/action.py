@@ -4,14 +4,14 @@ import asyncio
 import json
 import os
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
+from tempfile import NamedTemporaryFile
 
 import typer
 
 from bot.action.event import Invocation, invocation_from
 from bot.action.job import run_job
 from bot.action.results import ActionResult, render_summary, verdict_of
-from bot.app import open_services
+from bot.app import open_temporary_services
 from bot.diagnose.redact import redact
 from bot.logs import configure_logging
 from bot.model.timing import Timing
@@ -19,12 +19,10 @@ from bot.report.dr_ci import dr_ci_json
 from bot.settings import Settings, SettingsError, load_settings
 
 # Nothing comes back later, and the job starts well after the run that it reports on has ended.
-TIMING = Timing(progress_interval=0, late_log_timeout=15)
+# Most jobs write only a comment and a check, which need no pause between them.
+TIMING = Timing(progress_interval=0, late_log_timeout=15, write_burst=1)
 _PERSONAL_TOKENS = ("ghp_", "github_pat_", "gho_", "ghu_")
-_OF_A_SERVER = (
-    *("github_app_id", "github_private_key", "github_private_key_path"),
-    *("database_url", "whyred_public_url"),
-)
+_OF_AN_APP = ("github_app_id", "github_private_key", "github_private_key_path")
 
 
 def action() -> None:
@@ -52,11 +50,9 @@ def action() -> None:
 
 
 async def _run(settings: Settings, invocation: Invocation, token: str) -> ActionResult:
-    with TemporaryDirectory() as folder:
-        own = dict.fromkeys(_OF_A_SERVER) | {"whyred_data_dir": Path(folder)}
-        opening = open_services(settings.model_copy(update=own), timing=TIMING, token=token)
-        async with opening as services, services.scanner.warmed_up():
-            return await run_job(services, invocation)
+    own = settings.model_copy(update=dict.fromkeys(_OF_AN_APP))
+    async with open_temporary_services(own, timing=TIMING, token=token) as services:
+        return await run_job(services, invocation)
 
 
 def _outputs(result: ActionResult) -> dict[str, object]:

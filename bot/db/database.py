@@ -13,7 +13,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from bot.db.batcher import Batcher
-from bot.db.migrate import DatabaseError, migrate
+from bot.db.migrate import DatabaseError, create_tables, migrate
 from bot.db.sqlite import reading_engine, writing_engine
 
 T = TypeVar("T")
@@ -37,11 +37,11 @@ class Database:
             self._reader = self._writer.execution_options(isolation_level="AUTOCOMMIT")
 
     @classmethod
-    async def open(cls, url: str) -> Self:
+    async def open(cls, url: str, *, temporary: bool = False) -> Self:
         """Connect, and bring the schema up to date."""
         parsed = parse_url(url)
         try:
-            await asyncio.to_thread(migrate, parsed)
+            await asyncio.to_thread(create_tables if temporary else migrate, parsed)
         except (DBAPIError, OSError) as error:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             where = parsed.set(drivername=parsed.get_backend_name(), query={})
@@ -63,8 +63,8 @@ class Database:
 
     @classmethod
     @asynccontextmanager
-    async def opened(cls, url: str) -> AsyncIterator[Self]:
-        db = await cls.open(url)
+    async def opened(cls, url: str, *, temporary: bool = False) -> AsyncIterator[Self]:
+        db = await cls.open(url, temporary=temporary)
         try:
             yield db
         finally:

@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 from sqlalchemy import URL, Connection, NullPool, create_engine, func, select
 
+from bot.db.columns import metadata
 from bot.db.sqlite import BUSY_TIMEOUT
 
 SCHEMA_LOCK = int.from_bytes(b"whyred")
@@ -23,6 +21,11 @@ class DatabaseError(Exception):
 
 def migrate(url: URL, revision: str = "head") -> None:
     """One transaction, so that a crash leaves the schema as it was."""
+    # Imported here because it is slow to load, and `create_tables` does without.
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
     config = Config()
     config.set_main_option("script_location", "bot.db:migrations")
     with _ALEMBIC, schema_lock(url) as connection:
@@ -38,6 +41,15 @@ def migrate(url: URL, revision: str = "head") -> None:
             raise DatabaseError(
                 f"the database was written by a newer whyred; upgrade this one ({error})"
             ) from None
+        connection.commit()
+
+
+def create_tables(url: URL) -> None:
+    """In a new SQLite file that ends with the process: those that the loaded modules define."""
+    with schema_lock(url) as connection:
+        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        metadata.create_all(connection, checkfirst=False)
         connection.commit()
 
 

@@ -43,8 +43,7 @@ class GitHubApp:
         self._token_client = self.with_token(token) if token else None
         self._app_client: Client | None = None
         self._installations: dict[int, Client] = {}
-        self._slug: str | None = None
-        self._install_url: str | None = None
+        self._profile: dict[str, object] = {}
         self.in_workflow = False
         if credentials:
             self.configure(credentials)
@@ -53,11 +52,11 @@ class GitHubApp:
         self.credentials = credentials
         self._app_client = self._new_client("app", app_auth(credentials))
         self._installations.clear()
-        self._slug = None
+        self._profile = {}
 
     def act_as_workflow(self) -> None:
         """The `token` is a workflow's, which writes as the App of GitHub Actions."""
-        self.in_workflow, self._slug = True, ACTIONS_SLUG
+        self.in_workflow = True
 
     @property
     def configured(self) -> bool:
@@ -69,14 +68,14 @@ class GitHubApp:
 
     async def slug(self) -> str:
         """The App's name in URLs and mentions. Its login is this plus `[bot]`."""
-        if self._slug is None:
-            self._slug = str((await self.as_app().get("/app"))["slug"])
-        return self._slug
+        return ACTIONS_SLUG if self.in_workflow else await self._about("slug")
 
     async def install_url(self) -> str:
-        if self._install_url is None:
-            self._install_url = f"{(await self.as_app().get('/app'))['html_url']}/installations/new"
-        return self._install_url
+        return f"{await self._about('html_url')}/installations/new"
+
+    async def _about(self, field: str) -> str:
+        self._profile = self._profile or await self.as_app().get("/app")
+        return str(self._profile[field])
 
     def as_app(self) -> Client:
         if self._app_client is None:

@@ -81,12 +81,13 @@ class Limiter:
 
     async def admit_write(self, *, creates: bool) -> None:
         async with self._write_turn:
-            await asyncio.sleep(self._next_write - time.monotonic())
+            await asyncio.sleep(self._next_write - self._timing.write_burst - time.monotonic())
             await self.admit()
             now = time.monotonic()
             if creates:
                 self._count_creation(now)
-            self._next_write = now + self._timing.write_spacing * self._workers()
+            spacing = self._timing.write_spacing * self._workers()
+            self._next_write = max(now, self._next_write) + spacing
 
     @property
     def creations_spent(self) -> float:

@@ -5,10 +5,8 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from bot.app import REAL_TIMING, open_services
+from bot.app import REAL_TIMING, open_temporary_services
 from bot.github.errors import RateLimited, Unavailable
 from bot.local.pulls import PullQuery, find_pull
 from bot.model.repo import Pull, Repo
@@ -70,17 +68,11 @@ class PullReader:
 
 @asynccontextmanager
 async def open_pull(query: PullQuery, timing: Timing = REAL_TIMING) -> AsyncIterator[PullReader]:
-    # A store of its own, so that trying it leaves nothing behind and cannot touch a server's.
-    with TemporaryDirectory() as folder:
-        private = {"whyred_data_dir": Path(folder), "database_url": None, "whyred_public_url": None}
-        settings = query.account.settings.model_copy(update=private)
-        async with (
-            open_services(settings, timing=timing, token=query.account.token) as services,
-            services.scanner.warmed_up(),
-        ):
-            repo, pull = await find_pull(services, query)
-            await note_repo(services.db, repo)
-            yield PullReader(services, repo, pull, await current_rules(services, repo))
+    settings, token = query.account.settings, query.account.token
+    async with open_temporary_services(settings, timing=timing, token=token) as services:
+        repo, pull = await find_pull(services, query)
+        await note_repo(services.db, repo)
+        yield PullReader(services, repo, pull, await current_rules(services, repo))
 
 
 def _lacks_a_log(report: Report) -> bool:

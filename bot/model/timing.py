@@ -8,6 +8,8 @@ from datetime import timedelta
 class Timing:
     debounce: float = 0.3
     write_spacing: float = 1.0
+    write_burst: float = 0.0
+    """How far writes may run ahead of that spacing, which GitHub asks only of many writes."""
     progress_interval: float = 60.0
     """Before the first edit that shows only progress; later ones wait longer."""
     late_log_first_wait: float = 2.0

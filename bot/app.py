@@ -11,6 +11,8 @@ from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from bot.chat import Chat
@@ -42,6 +44,7 @@ async def open_services(
     timing: Timing = REAL_TIMING,
     now: Callable[[], datetime] = utc_now,
     token: str | None = None,
+    temporary: bool = False,
 ) -> AsyncIterator[Services]:
     """Tasks can be queued, but nothing here runs them. A `token` stands in for the App."""
     credentials, chat = settings.credentials(), settings.chat()
@@ -52,7 +55,9 @@ async def open_services(
             spool.folder()
         except OSError as error:
             raise SettingsError(f"WHYRED_DATA_DIR cannot be written to: {error}") from None
-        db = await stack.enter_async_context(Database.opened(settings.database))
+        db = await stack.enter_async_context(
+            Database.opened(settings.database, temporary=temporary)
+        )
         guard = withholding(partial(_record, db, now), urlsplit(settings.github_api_url).path)
         middlewares = [guard] if settings.whyred_dry_run else []
         session = await stack.enter_async_context(open_session(middlewares=middlewares))
@@ -76,6 +81,19 @@ async def open_services(
         )
 
 
+@asynccontextmanager
+async def open_temporary_services(
+    settings: Settings, *, timing: Timing, token: str | None
+) -> AsyncIterator[Services]:
+    """With a store of their own, which leaves nothing behind and cannot be a server's."""
+    with TemporaryDirectory() as folder:
+        private = {"whyred_data_dir": Path(folder), "database_url": None, "whyred_public_url": None}
+        settings = settings.model_copy(update=private)
+        opening = open_services(settings, timing=timing, token=token, temporary=True)
+        async with opening as services, services.scanner.warmed_up():
+            yield services
+
+
 async def _record(
     db: Database, now: Callable[[], datetime], full_name: str | None, write: WithheldWrite
 ) -> None:
@@ -95,7 +113,7 @@ async def serve(
     # Imported here because they are slow to load, and `open_services` needs neither.
     from bot.handlers import HANDLERS
     from bot.web.server import build_app, listening
-    from bot.web.setup import setup_link
+    from bot.web.setup import setup_advice
 
     gc.freeze()  # What has been imported stays, so the collector need not walk it again.
     # SQLite's thread takes the interpreter's lock for every row, and waits this long each time.
@@ -117,9 +135,8 @@ async def serve(
             app = build_app(services, settings, healthy, health_only=not web)
             port = await stack.enter_async_context(listening(app, settings.host, port))
             log.info("listening on http://%s:%d", settings.host, port)
-            if web and not services.github.configured:
-                # Not logged: the log is redacted, and often sent elsewhere.
-                print(f"To set up whyred, open {setup_link(app, port)}", flush=True)
+            if web and (advice := await setup_advice(app, port)):
+                print(advice, flush=True)  # Not logged: the log is redacted, and often sent on.
         _say_what_is_missing(services.github)
         if services.dry_run:
             log.warning("WHYRED_DRY_RUN is set, so nothing is written to GitHub")

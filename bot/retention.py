@@ -11,7 +11,7 @@ from bot.commands.tables import breakers, commands, reruns
 from bot.db import tables
 from bot.db.database import Database
 from bot.db.retention import delete_in_batches
-from bot.flaky.tables import pull_hits
+from bot.flaky.tables import pull_hits, untracked_hits
 from bot.model.queue import Task
 from bot.queue.tables import tasks
 from bot.scorecard.tables import verdicts
@@ -30,6 +30,7 @@ AGES: list[Column[Any]] = [
     tables.ci_ids.c.saved_at,
     tables.commits.c.first_run_at,
     tables.pulls.c.active_at,
+    tables.distinct_failures.c.used_at,  # After the jobs and reports that refer to them.
     tables.queue_entries.c.queued_at,
     tables.cache_entries.c.saved_at,
     tables.ended_sessions.c.ended_at,
@@ -41,6 +42,7 @@ AGES: list[Column[Any]] = [
     tables.test_runs.c.ran_at,
     tables.tests.c.last_run_at,
     pull_hits.c.at,
+    untracked_hits.c.at,
     tables.artifacts.c.created_at,
     verdicts.c.at,
 ]

@@ -10,7 +10,7 @@ from bot.breakages.notice import Notice, Post, following, keeps_coming_back, new
 from bot.breakages.posts import PostWriter
 from bot.flaky.issues.store import issue_numbered
 from bot.flaky.model import IssueState, TrackedIssue
-from bot.flaky.store.pull_hits import tests_named
+from bot.flaky.store.tests import tests_named
 from bot.model.repo import Pull, Repo
 from bot.rulebook.settings import RepoSettings
 from bot.services import Services

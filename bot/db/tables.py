@@ -39,6 +39,8 @@ repos = Table(
     # As last read, in JSON: the numbers of the open control issues, and the incidents among them.
     Column("control_issues", SafeText),
     Column("incidents", SafeText),
+    # Why the default branch's rules are not in force, in JSON.
+    Column("rule_problems", SafeText),
 )
 
 # One row for each place that may hold rules, including those found empty.
@@ -77,6 +79,8 @@ pulls = Table(
     Column("merge_sha", SafeText),
     Column("active_at", UtcTime, nullable=False),
     Column("report", SafeText),
+    # See `bot.triage.store.findings`. NULL where an older release left them within the report.
+    Column("findings", SafeText),
     Column("judged_at", UtcTime),
     Column("state", SafeText),
     # GitHub shows the report, and no CI is running that it would wait for.
@@ -257,13 +261,25 @@ jobs = Table(
     Column("copy_id", Id),
     Column("pull_number", Integer),
     Column("reading", SafeText),
+    # See `bot.results.store.failures`. NULL where an older release left them within the reading.
+    Column("failure_refs", SafeText),
     Index("jobs_by_commit", "repo_id", "sha", "key"),
     Index("jobs_by_run", "repo_id", "run_id"),
     Index("jobs_by_key", "repo_id", "key", "started_at"),
     Index("jobs_by_age", "started_at"),
 )
 
-# The failures in `jobs.reading`, a row each, for queries across jobs.
+distinct_failures = Table(
+    "distinct_failures",
+    metadata,
+    repo_key(),
+    Column("digest", Text, primary_key=True),
+    Column("document", SafeText, nullable=False),
+    Column("used_at", UtcTime, nullable=False),
+    Index("distinct_failures_by_age", "used_at"),
+)
+
+# The first lines of each job's failures, a row each, for queries across jobs.
 failures = Table(
     "failures",
     metadata,

@@ -10,6 +10,7 @@ from bot.flaky.model import Occurrence
 from bot.flaky.passing_logs import with_passing_logs
 from bot.flaky.quarantined import may_hide_a_failure, quarantined_tests
 from bot.flaky.runs import IsOutage, TestRun, jobs_as_test_runs, outage_test, upload_as_test_run
+from bot.flaky.store.pull_hits import adopt_hits
 from bot.flaky.store.runs import record_test_runs, uncounted_jobs, watched_leaves
 from bot.github.errors import NotFound
 from bot.junit.attribution import maker
@@ -92,6 +93,7 @@ async def _record(
     services: Services, repo: Repo, book: Rulebook, test_runs: Sequence[TestRun]
 ) -> bool:
     counted = await record_test_runs(services.db, repo.id, test_runs, book.settings.tracker)
+    await adopt_hits(services.db, repo.id, {c.name for it in test_runs for c in it.failure_counts})
     if book.settings.tracker.enabled:
         await services.queue.enqueue(track_issues_task(repo))
         if await known_numbers(services.db, repo.id):

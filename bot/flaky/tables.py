@@ -23,8 +23,24 @@ pull_hits = Table(
     Column("number", Integer, nullable=False),
     Column("url", SafeText, nullable=False),
     Column("at", UtcTime, nullable=False),
+    Column("seconds", Integer, nullable=False, server_default="0"),
     Index("pull_hits_by_pull", "test_id", "number"),
     Index("pull_hits_by_time", "test_id", "at"),
+)
+
+# The hits of a test that has not failed on trunk. They move to `pull_hits` when it does.
+untracked_hits = Table(
+    "untracked_hits",
+    metadata,
+    repo_key(),
+    Column("job_id", Id, primary_key=True),
+    Column("test", SafeText, primary_key=True),
+    Column("leaf", SafeText, nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("url", SafeText, nullable=False),
+    Column("at", UtcTime, nullable=False),
+    Column("seconds", Integer, nullable=False),
+    Index("untracked_hits_by_leaf", "repo_id", "leaf"),
 )
 
 tracked_issues = Table(

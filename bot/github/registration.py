@@ -81,6 +81,10 @@ async def set_webhook_secret(github: GitHubApp) -> str:
     return secret
 
 
+async def set_webhook_url(github: GitHubApp, url: str) -> None:
+    await github.as_app().patch("/app/hook/config", {"url": url})
+
+
 async def registration(github: GitHubApp) -> Registration:
     return _registration_from(await github.as_app().get("/app"))
 

@@ -5,7 +5,6 @@ captured output can be hundreds of megabytes.
 """
 
 import re
-import time
 from collections.abc import Callable, Iterable
 from xml.parsers import expat
 
@@ -19,7 +18,6 @@ DEPTH_LIMIT = 50
 TAG_LIMIT = 8 * 2**20
 ELEMENT_LIMIT = 5_000_000
 VOCABULARY_LIMIT = 100_000
-CPU_LIMIT = 60
 
 _READERS: dict[str, type[FormatReader]] = {
     "testsuite": JUnit,
@@ -70,7 +68,6 @@ class CaseReader:
 
     def __init__(self) -> None:
         self._elements = 0
-        self._deadline = time.thread_time() + CPU_LIMIT
 
     def read(self, chunks: Iterable[bytes], emit: Callable[[Case], None]) -> None:
         """A suite's output comes after its cases, so a `Fault` is whole only once this returns."""
@@ -80,8 +77,6 @@ class CaseReader:
                 self._elements += file.feed(chunk)
                 if self._elements > ELEMENT_LIMIT:
                     raise ReportTooLarge(f"the report has over {ELEMENT_LIMIT:,} elements")
-                if time.thread_time() > self._deadline:
-                    raise ReportTooLarge(f"the report takes over {CPU_LIMIT} s to read")
             file.feed(b"", is_last=True)
         except expat.ExpatError as error:
             raise file.refusal(f"it is not well-formed XML ({error})") from None

@@ -3,7 +3,7 @@
 These types are stored as JSON, so a new field needs a default.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +63,10 @@ class Failure:
     """Those lines. Empty for a failure that an older release stored, or that no line shows."""
     guess: bool = False
     """`line` may well not be the cause, and the reader should be told so."""
+
+    def at(self, line: int, shown: tuple[int, ...]) -> "Failure":
+        """The same failure, at another place in a log. They share their text in memory."""
+        return replace(self, line=line, shown=shown)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

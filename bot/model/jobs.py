@@ -1,6 +1,7 @@
 """Workflow runs, their jobs, and the checks of other CI systems."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -190,6 +191,13 @@ class Job:
             url=self.url or run.url,
         )
 
+    def with_failures(self, failures: Iterable[Failure]) -> "Job":
+        """One that has no diagnosis stays as it is."""
+        if not self.analysis or not self.diagnosis:
+            return self
+        diagnosis = replace(self.diagnosis, failures=tuple(failures))
+        return replace(self, analysis=replace(self.analysis, diagnosis=diagnosis))
+
     @property
     def full_name(self) -> str:
         return full_name_of(self.workflow, self.name)
@@ -306,12 +314,12 @@ _INDEX_AND_TOTAL = re.compile(r"(?:(?<=\()|(?<=, ))(10|\d)(, )(10|\d)(?=[,)])")
 _UNSTABLE_AFTER_SHARD = re.compile(r"(?i)(#[^()#]{0,200}), ?unstable(?=[,)])")
 
 
-@lru_cache(maxsize=8192)
 def full_name_of(workflow: str, name: str) -> str:
     """A run with no jobs has only a workflow, and another CI's check only a name."""
     return " / ".join(filter(None, (workflow, name)))
 
 
+@lru_cache(maxsize=8192)
 def without_shard(name: str) -> str:
     """Mask `shard 2`, `2/4`, `2 of 4`, and the `2, 4` among a matrix's values.
 

@@ -26,7 +26,13 @@ from bot.model.rule_files import (
 )
 from bot.queue.tasks import rules_task
 from bot.repos.store.repos import active_repos
-from bot.repos.store.rule_files import RulePlace, rule_places, rules_in_force, save_rule_places
+from bot.repos.store.rule_files import (
+    RulePlace,
+    rule_places,
+    rules_in_force,
+    save_rule_places,
+    save_rule_problems,
+)
 from bot.repos.subscriptions import refresh_pulls
 from bot.rulebook.book import Rulebook, RulesError, load_rulebook, problems_of
 from bot.rulebook.document import SIZE_LIMIT
@@ -67,7 +73,10 @@ async def current_rules(
     await save_rule_places(services.db, repo.id, [it for it in read if _is_news(it, places)])
 
     seen = digest(rules.book.files, rules.problems)
-    if await cache.get(services.db, repo.id, _LAST_SEEN) != seen:
+    has_changed = await cache.get(services.db, repo.id, _LAST_SEEN) != seen
+    if has_changed or rules.problems:
+        await save_rule_problems(services.db, repo.id, rules.problems)
+    if has_changed:
         if places:
             await refresh_pulls(services, repo)
         if repo.full_name == f"{repo.owner}/{ORGANISATION_REPO}":
@@ -168,12 +177,12 @@ async def _fit_to_show(api: RepoApi, rules: Rules) -> Rules:
         return rules
     if await api.is_public(ORGANISATION_REPO):
         return rules
-    problems = (_unquoted(p) if p.path in INHERITED_PATHS else p for p in rules.problems)
+    problems = (unquoted(p) if p.path in INHERITED_PATHS else p for p in rules.problems)
     book = _without_inherited_text(rules.book) if in_use else rules.book
     return Rules(book, tuple(dict.fromkeys(problems)))
 
 
-def _unquoted(problem: RuleProblem) -> RuleProblem:
+def unquoted(problem: RuleProblem) -> RuleProblem:
     message = "has a mistake, which is not quoted as that repository is private"
     return replace(problem, message=message, remedy="Run whyred rules check there.")
 

@@ -34,6 +34,10 @@ def failure_on(signature: str, *, trunk: bool) -> str:
     return f"{'trunk' if trunk else 'pull'}-failure:{signature}"
 
 
+def failure_in_trunk_job(signature: str, job_key: str) -> str:
+    return f"trunk-job-failure:{signature}:{job_key}"
+
+
 async def refresh_pulls(
     services: Services,
     repo: Repo,

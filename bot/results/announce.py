@@ -6,7 +6,7 @@ from itertools import islice
 from bot.model.jobs import Job, Origin, Outcome, Run
 from bot.model.repo import Repo
 from bot.queue.tasks import rollup_task, track_run_task
-from bot.repos.subscriptions import failure_on, refresh_pulls
+from bot.repos.subscriptions import failure_in_trunk_job, failure_on, refresh_pulls
 from bot.results.store.runs import (
     mark_announced,
     run_states,
@@ -14,7 +14,7 @@ from bot.results.store.runs import (
 from bot.services import Services
 from bot.verdict.completeness import any_pending
 
-MAX_FAILURES_ANNOUNCED = 2000
+MAX_FAILURE_TOPICS = 4000
 
 
 async def announce(
@@ -39,7 +39,7 @@ async def announce(
         # The tracker counts a check's tests when they are uploaded.
         if whole and any(job.origin is Origin.TRUNK and not job.is_check for job in its_jobs):
             await services.queue.enqueue(track_run_task(repo, run))
-        failures = islice(_topics_of_failures(its_jobs), MAX_FAILURES_ANNOUNCED if whole else 0)
+        failures = islice(_topics_of_failures(its_jobs), MAX_FAILURE_TOPICS if whole else 0)
         topics = {*topics_of_results(its_jobs), *failures}
         await refresh_pulls(services, repo, topics, but=number, as_progress=True)
         if whole:
@@ -61,4 +61,7 @@ def topics_of_results(jobs: Sequence[Job]) -> Iterator[str]:
 def _topics_of_failures(jobs: Sequence[Job]) -> Iterator[str]:
     for job in jobs:
         trunk = job.origin is Origin.TRUNK
-        yield from (failure_on(failure.signature, trunk=trunk) for failure in job.failures)
+        for failure in job.failures:
+            yield failure_on(failure.signature, trunk=trunk)
+            if trunk:
+                yield failure_in_trunk_job(failure.signature, job.key)

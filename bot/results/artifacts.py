@@ -16,7 +16,7 @@ from bot.github.errors import UNREADABLE
 from bot.junit.archive import REPORT_LIMIT
 from bot.junit.attribution import makers, may_hold_junit
 from bot.junit.parser import BadReport, NotJUnit
-from bot.junit.report import JUnitReport, read_junit
+from bot.junit.report import JUnitReport
 from bot.model.artifacts import Artifact
 from bot.model.jobs import Job
 from bot.model.repo import Repo
@@ -77,15 +77,13 @@ async def read_artifact(
     *,
     wanted_again: bool = False,
 ) -> tuple[Artifact, JUnitReport | None]:
-    """The artifact with its results, or with what is wrong with it. A failed download raises."""
+    """With its results, or with what is wrong with it. A failed download or scan raises."""
     report = None
     with TemporaryDirectory(dir=services.spool.folder()) as folder:
         path = Path(folder, "artifact")
         try:
             await _fetch(services, repo, artifact, path, keep=wanted_again)
-            # One at a time, so that a repository's reports cannot take every thread.
-            async with services.scanner.lock("artifact", repo.id):
-                report = await asyncio.to_thread(_read, path, watched)
+            report = await services.scanner.read_report(repo.id, path, watched)
             artifact = replace(artifact, results=report.results)
         except BadReport as error:
             broken = not isinstance(error, NotJUnit)
@@ -103,8 +101,3 @@ async def _fetch(
         raise BadReport(f"it is over {REPORT_LIMIT >> 20} MiB, or in too many files")
     elif keep and await asyncio.to_thread(getsize, to) <= LARGEST_KEPT:
         _kept[repo.id, artifact.id] = await asyncio.to_thread(to.read_bytes)
-
-
-def _read(path: Path, watched: Container[str]) -> JUnitReport:
-    with path.open("rb") as file:
-        return read_junit(file, watched)

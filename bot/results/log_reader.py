@@ -15,7 +15,7 @@ from bot.diagnose.scan import LOG_LIMIT
 from bot.diagnose.timeout import with_timeout
 from bot.github.errors import UNREADABLE, NotFound
 from bot.github.missing import Missing, noting
-from bot.model.failure import Diagnosis
+from bot.model.failure import Diagnosis, Failure
 from bot.model.jobs import Job, LogAnalysis, LogState, Outcome, Stop
 from bot.model.missing import MissingEvidence, Source
 from bot.model.repo import Repo
@@ -28,6 +28,7 @@ from bot.services import Services
 
 log = logging.getLogger(__name__)
 
+LOGS_AT_ONCE = 20
 MAX_BASELINES = 5
 """In one pass. Each costs a second download."""
 
@@ -35,7 +36,6 @@ _NEVER_STARTED = (Stop.NO_RUNNER, Stop.UNPAID)
 _NO_LOG_EXPECTED = (Stop.RUNNER_LOST, Stop.NO_RUNNER)
 """GitHub says so many minutes after the fact, when any log would long be there."""
 _NOT_THERE_YET = MissingEvidence(Source.LOG, "it is not there yet")
-_NO_ROOM = "the server has no room for it"
 
 # A trunk log is often wanted by several tasks at once.
 _being_read = KeyedLock()
@@ -55,12 +55,14 @@ class LogReader:
         self._reports = JobReports(services, repo, book.version)
         self._baselines_left = MAX_BASELINES
         self._finding_baseline = asyncio.Lock()
-        self._read_now: dict[int, LogAnalysis] = {}
+        self._read_now: dict[int, LogAnalysis | None] = {}
+        self._distinct: dict[Failure, Failure] = {}
 
     async def read_all(self, jobs: Sequence[Job], wanted: Iterable[Job]) -> list[Job]:
         """`jobs`, those that are `wanted` with their readings."""
         unread = {job.id: job for job in wanted if self._is_due(job)}
-        read = {job.id: job for job in await each(map(self._read_once, unread.values()))}
+        reading = map(self._read_once, unread.values())
+        read = {job.id: job for job in await each(reading, LOGS_AT_ONCE)}
         return [read.get(job.id, job) for job in jobs]
 
     async def under_current_rules(self, job: Job) -> Job:
@@ -105,11 +107,17 @@ class LogReader:
             analysis = await self._with_reports(job, analysis)
             if job.analysis and job.diagnosis and not analysis.diagnosis:
                 analysis = self._kept(job.analysis, job.diagnosis, analysis)
-            self._read_now[job.id] = analysis
             read = replace(job, analysis=analysis)
+            read = read.with_failures(map(self._shared, read.failures))
+            self._read_now[job.id] = read.analysis
             if analysis != job.analysis:
                 await save_read_job(self._services, self._repo, self._book, read)
             return read
+
+    def _shared(self, failure: Failure) -> Failure:
+        """The legs of a matrix repeat their failures, whose text need not be held for each."""
+        unplaced = failure.at(0, ())
+        return self._distinct.setdefault(unplaced, unplaced).at(failure.line, failure.shown)
 
     def _kept(self, old: LogAnalysis, diagnosis: Diagnosis, new: LogAnalysis) -> LogAnalysis:
         """If the log has gone since it was read, the old analysis is the best there will be."""
@@ -131,9 +139,9 @@ class LogReader:
                 return (
                     await self._reports.added_to(replace(job, analysis=analysis))
                 ).analysis or analysis
-        except OSError as error:
-            log.warning("the reports of job %d could not be saved: %s", job.id, error)
-            missing.append(MissingEvidence(Source.REPORTS, _NO_ROOM))
+        except (WorkFailed, OSError) as error:
+            log.warning("the reports of job %d could not be read: %s", job.id, error)
+            missing.append(MissingEvidence(Source.REPORTS, _our_fault(error)))
         return replace(analysis, missing=missing[0])
 
     async def _read(self, job: Job) -> LogAnalysis:
@@ -186,7 +194,7 @@ class LogReader:
             return replace(blank, log=LogState.UNREADABLE)
         except (WorkFailed, OSError) as error:
             log.warning("the log of job %d could not be scanned: %s", job.id, error)
-            reason = _NO_ROOM if isinstance(error, OSError) else "the scan failed"
+            reason = _our_fault(error)
         else:
             return replace(blank, log=LogState.READ, diagnosis=diagnosis)
         return replace(blank, log=LogState.LATE, missing=MissingEvidence(Source.LOG, reason))
@@ -230,6 +238,10 @@ async def save_read_job(services: Services, repo: Repo, book: Rulebook, job: Job
 
     rules = await services.scanner.match(repo.id, matching_rules)
     await save_analysis(services.db, repo.id, job, rules)
+
+
+def _our_fault(error: WorkFailed | OSError) -> str:
+    return "the server has no room for it" if isinstance(error, OSError) else "the scan failed"
 
 
 def _is_sure(diagnosis: Diagnosis | None) -> bool:

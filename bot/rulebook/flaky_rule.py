@@ -9,6 +9,7 @@ from pydantic import Field, StringConstraints
 
 from bot.model.failure import Failure
 from bot.model.review import PastFailure
+from bot.rulebook.budget import within_budget
 from bot.rulebook.fields import Day, Many, Name, SettingsSection
 from bot.rulebook.patterns import Pattern, matches
 
@@ -130,11 +131,13 @@ class FlakyRule:
 
     def fits(self, job_name: str, failure: Failure | PastFailure, today: date) -> bool:
         """Whether it would excuse the failure, given any corroboration that it needs."""
-        return (
-            self.objection(failure, today) is None
-            and self.covers(job_name)
-            and self.matches(own_text(failure))
-        )
+
+        def is_match() -> bool:
+            return self.covers(job_name) and self.matches(own_text(failure))
+
+        if self.objection(failure, today):
+            return False
+        return is_match() if self.builtin else within_budget(is_match)
 
     def objection(self, failure: Failure | PastFailure, today: date) -> str | None:
         """Why the rule cannot excuse this failure, whatever its text."""

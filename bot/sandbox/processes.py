@@ -1,4 +1,4 @@
-"""Child processes that run a function under a CPU budget, and can be lost without harm.
+"""Child processes that run a function under a budget of CPU and memory, and can be lost.
 
 `concurrent.futures` will not do: one dead child breaks its whole pool.
 """
@@ -19,6 +19,8 @@ from typing import Any, TypeVar
 
 _T = TypeVar("_T")
 _Call = tuple[float, Callable[[], Any]]
+
+MEMORY_LIMIT = 2**30
 
 
 class WorkFailed(Exception):
@@ -106,7 +108,7 @@ class _Child:
                 raise OverBudget(f"it needed over {call[0]:.3g} s of CPU") from None
             raise WorkFailed(f"its process ended with status {self._process.returncode}") from None
         if not succeeded:
-            raise WorkFailed(answer)
+            raise answer
         return answer
 
     def stop(self) -> None:
@@ -122,6 +124,11 @@ def serve_calls() -> None:
     # Hosts signal every process at once, but it is for the parent to finish or give up a call.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    if sys.platform == "linux":  # Elsewhere the limit is refused or ignored.
+        import resource
+
+        with suppress(ValueError):  # The host's own limit is lower.
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     calls: queue.SimpleQueue[_Call] = queue.SimpleQueue()
     threading.Thread(target=_read_calls, args=(calls,), daemon=True).start()
@@ -135,10 +142,12 @@ def _answer(cpu_seconds: float, work: Callable[[], Any]) -> bytes:
     signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
     try:
         return pickle.dumps((True, work()))
+    except MemoryError:
+        return pickle.dumps((False, OverBudget(f"it needed over {MEMORY_LIMIT >> 20} MiB")))
     except Exception as error:
         # Its message could quote a log that is not yet redacted.
         stack = "".join(traceback.format_tb(error.__traceback__))
-        return pickle.dumps((False, f"it raised {type(error).__name__}\n{stack}"))
+        return pickle.dumps((False, WorkFailed(f"it raised {type(error).__name__}\n{stack}")))
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
 

@@ -1,23 +1,29 @@
-"""Runs patterns that others wrote away from the event loop, so that they delay nobody else."""
+"""Reads what others wrote away from the event loop, so that it delays nobody else."""
 
 import asyncio
 import io
 import os
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Container
 from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from bot.concurrency import KeyedLock
+from bot.diagnose.scan import diagnose, quarantined_in, retried_in
+from bot.junit.parser import BadReport, ReportTooLarge
+from bot.junit.report import JUnitReport, read_junit
 from bot.model.failure import Diagnosis
 from bot.model.rule_files import RuleFile
-from bot.sandbox.processes import ProcessPool
+from bot.rulebook.book import load_rulebook
+from bot.rulebook.budget import MatchBudget
+from bot.sandbox.processes import OverBudget, ProcessPool
 
 _T = TypeVar("_T")
 
 _BUILTIN_PROCESSES = min(max(os.cpu_count() or 1, 2), 4)
 _OTHER_PROCESSES = 4
+REPORT_SECONDS = 60
 
 
 class LogScanner:
@@ -57,7 +63,8 @@ class LogScanner:
     async def warmed_up(self) -> AsyncIterator[None]:
         """For a short-lived command: the children load the reader while it waits for GitHub."""
         loading = (self._run(_load_reader, (), self._budget()) for _ in range(_BUILTIN_PROCESSES))
-        warming = asyncio.gather(*loading, return_exceptions=True)  # A scan reports any fault.
+        rules = asyncio.to_thread(load_rulebook)
+        warming = asyncio.gather(*loading, rules, return_exceptions=True)  # A scan reports a fault.
         try:
             yield
         finally:
@@ -71,10 +78,28 @@ class LogScanner:
         async with self._builtin_slots:
             return await self._pool.run(work, budget)
 
-    async def match(self, repo_id: int, work: Callable[[], _T]) -> _T:
+    async def read_report(self, repo_id: int, path: Path, watched: Container[str]) -> JUnitReport:
+        """Raises `BadReport`, or `WorkFailed` if it is worth another try."""
+        try:
+            async with self.lock("report", repo_id):
+                found = await self.run(partial(_read_report, path, watched), REPORT_SECONDS)
+        except OverBudget as error:
+            raise ReportTooLarge(f"the report costs too much to read: {error}") from None
+        if isinstance(found, BadReport):
+            raise found
+        return found
+
+    async def match(
+        self, repo_id: int, work: Callable[[], _T], budget: MatchBudget | None = None
+    ) -> _T:
         """For short texts. A repository gets one thread, and RE2 lets the others run."""
+        budget = budget or MatchBudget()
         async with self.lock("match", repo_id):
-            return await asyncio.to_thread(work)
+            try:
+                return await asyncio.to_thread(budget.run, work)
+            except asyncio.CancelledError:
+                budget.is_spent = True  # A thread cannot be stopped, and would hold up a shutdown.
+                raise
 
     async def run(self, work: Callable[[], _T], cpu_seconds: float) -> _T:
         """Call it while holding a `lock`. Raises `WorkFailed`."""
@@ -90,26 +115,25 @@ class LogScanner:
 
 
 def _load_reader() -> None:
-    from bot.diagnose.scan import diagnose
-    from bot.rulebook.book import load_rulebook
-
     diagnose(io.BytesIO(b"error\n"), load_rulebook())
 
 
 def _scan(log: Path, files: tuple[RuleFile, ...], baseline: Path | None, cut: bool) -> Diagnosis:
-    # Only the children need the reader.
-    from bot.diagnose.scan import diagnose
-    from bot.rulebook.book import load_rulebook
-
     with log.open("rb") as failed, baseline.open("rb") if baseline else nullcontext() as passed:
         return diagnose(failed, load_rulebook(files), baseline=passed, cut=cut)
 
 
 def _scan_passing(log: Path, files: tuple[RuleFile, ...]) -> Diagnosis:
-    from bot.diagnose.scan import quarantined_in, retried_in
-    from bot.rulebook.book import load_rulebook
-
     book = load_rulebook(files)
     with log.open("rb") as passed:
         failures, retried = quarantined_in(passed, book), retried_in(passed, book)
     return Diagnosis(rules_version=book.version, failures=failures, retried=retried)
+
+
+def _read_report(path: Path, watched: Container[str]) -> JUnitReport | BadReport:
+    """The refusal is returned, as the pool keeps nothing of an error but its type."""
+    try:
+        with path.open("rb") as file:
+            return read_junit(file, watched)
+    except BadReport as error:
+        return error

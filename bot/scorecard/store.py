@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 
 from pydantic import TypeAdapter
@@ -114,10 +114,12 @@ async def commits_around(
 
 
 async def _verdicts_of(conn: AsyncConnection, repo_id: int, number: int) -> list[GradedVerdict]:
-    query = select(verdicts.c.document).where(
+    """The column `rule` is emptied when that rule's record starts anew."""
+    query = select(verdicts.c.document, verdicts.c.rule).where(
         verdicts.c.repo_id == repo_id, verdicts.c.number == number
     )
-    return [_GRADED.validate_json(document) for document in await conn.scalars(query)]
+    rows = await conn.execute(query)
+    return [replace(_GRADED.validate_json(document), rule=rule) for document, rule in rows]
 
 
 def _row(graded: GradedVerdict) -> dict[str, object]:

@@ -34,4 +34,6 @@ scores = Table(
     Column("missed", Integer, nullable=False),
     Column("wrong_pulls", Integer, nullable=False),
     Column("last_hit", UtcTime),
+    # For a repository's own rule, the digest of the patterns that these counts are of.
+    Column("patterns", Text),
 )

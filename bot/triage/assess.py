@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
+from bot.concurrency import both
 from bot.github.missing import Missing, noting
 from bot.model.facts import PullFacts
-from bot.model.missing import Source
+from bot.model.missing import MissingEvidence, Source
 from bot.model.queue import Priority, Task
 from bot.model.repo import Pull, Repo
 from bot.model.report import Report
@@ -13,6 +15,8 @@ from bot.repos.rules import Rules
 from bot.results.log_reader import LogReader
 from bot.results.runs import runs_at
 from bot.results.store.runs import stored_runs
+from bot.rulebook.book import Rulebook
+from bot.rulebook.budget import MatchBudget
 from bot.services import Services
 from bot.triage.base import branching_of
 from bot.triage.collect import Collector
@@ -22,6 +26,8 @@ from bot.triage.shared_commit import Sharing, sharing_of
 from bot.triage.store import pulls as store
 from bot.triage.store.pulls import StoredPull
 from bot.verdict.judge import judge
+
+_COSTLY_RULES = MissingEvidence(Source.FLAKY_RULES, "they cost too much to try on these failures")
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,11 +116,6 @@ async def assess(
 ) -> Assessment:
     """Reads from GitHub, and never writes to it. `missing` is what was found so before."""
     book, missing = rules.book, list(missing)
-    branching = await branching_of(services, repo, pull, missing)
-    sharing = await sharing_of(services, repo, pull, missing)
-    review = None
-    with noting(missing, Source.DIFF):
-        review = await review_rules(services, repo, pull, book, branching)
     collector = Collector(
         services=services,
         repo=repo,
@@ -124,16 +125,33 @@ async def assess(
         sync=sync,
         missing=missing,
     )
-    facts = await collector.collect(branching, sharing)
+    head, branching = await both(
+        collector.results_at(pull.head_sha), branching_of(services, repo, pull, missing)
+    )
+    sharing = await sharing_of(services, repo, pull, missing)
+    review = None
+    with noting(missing, Source.DIFF):
+        review = await review_rules(services, repo, pull, book, branching)
+    facts = await collector.collect(head, branching, sharing)
     site = services.public_url
     report = replace(
-        await services.scanner.match(repo.id, lambda: judge(facts, book)),
+        await _judged(services, facts, book),
         rule_problems=rules.problems,
         rules_review=review,
         page_url=site and f"{site}/{repo.full_name}/pull/{pull.number}",
         docs_url=site and f"{site}/docs/verdicts",
     )
     return Assessment(facts, report, sharing, sync)
+
+
+async def _judged(services: Services, facts: PullFacts, book: Rulebook) -> Report:
+    budget, match = MatchBudget(), services.scanner.match
+    report = await match(facts.repo.id, partial(judge, facts, book), budget)
+    if not budget.is_spent:
+        return report
+    # Now none of them matches, so that no verdict depends on where the budget ended.
+    facts = replace(facts, missing=(*facts.missing, _COSTLY_RULES))
+    return await match(facts.repo.id, partial(judge, facts, book), budget)
 
 
 def _may_stand(report: Report, confirmed: Report | None) -> bool:

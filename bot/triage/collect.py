@@ -37,6 +37,8 @@ from bot.verdict.shared_commit import apart_from
 _ORDER = list(Source)
 """Calls end in any order, and the report must not change with that."""
 
+CommitResults = tuple[list[Run], CommitChecks]
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Collector:
@@ -50,9 +52,11 @@ class Collector:
     sync: Sync
     missing: Missing = field(default_factory=list)
 
-    async def collect(self, branching: Branching, sharing: Sharing) -> PullFacts:
+    async def collect(
+        self, head: CommitResults, branching: Branching, sharing: Sharing
+    ) -> PullFacts:
         services, repo, pull = self.services, self.repo, self.pull
-        at_head, checks = await self._commit(pull.head_sha)
+        at_head, checks = head
         queued, in_queue, queue_checks = await self._in_queue(at_head)
         runs = runs_of_pull(apart_from(at_head, pull, sharing.others, sharing.strangers), pull)
         uploaded = await record_pull_checks(services, repo, self.book, pull, checks.external)
@@ -109,7 +113,7 @@ class Collector:
             if job.run_id in with_skips or not all(map(is_housekeeping, job.skipped_steps))
         }
 
-    async def _commit(self, sha: str) -> tuple[list[Run], CommitChecks]:
+    async def results_at(self, sha: str) -> CommitResults:
         services, repo, missing = self.services, self.repo, self.missing
         checks = await checks_at(services, repo, self.book, sha, missing, ask=self.sync.confirms)
         hinted = {check.run_id for check in checks.of_jobs if check.run_id}
@@ -125,7 +129,7 @@ class Collector:
     ) -> tuple[QueueEntry | None, list[Run], CommitChecks]:
         queued = await queue_entry(self.services.db, self.repo.id, self.pull.number)
         if queued and queued.head_sha == self.pull.head_sha:
-            found, checks = await self._commit(queued.sha)
+            found, checks = await self.results_at(queued.sha)
             found = [run for run in found if run.event == "merge_group"]
             # The event may have come so late that the head had moved on when it was noted.
             if not (runs and any(all(map(it.is_older_than, runs)) for it in found)):

@@ -5,13 +5,24 @@ from collections.abc import Iterator
 from bot.model.facts import PullFacts
 from bot.model.jobs import Stop
 from bot.model.report import Basis, JobVerdict, Report, Verdict
-from bot.repos.subscriptions import ANY_FAILURE, INCIDENTS, UNFILED, checks_on, failure_on, runs_on
+from bot.repos.subscriptions import (
+    ANY_FAILURE,
+    INCIDENTS,
+    UNFILED,
+    checks_on,
+    failure_in_trunk_job,
+    failure_on,
+    runs_on,
+)
+from bot.rulebook.book import Rulebook
 
 LINKED_VERDICTS = (Verdict.FLAKY, Verdict.BROKEN_TRUNK, Verdict.UNSTABLE)
 """Beside a failure that blocks, "known to be flaky" would read as an excuse."""
 
 
-def subscriptions_of(facts: PullFacts, report: Report, *, commented: bool) -> set[str]:
+def subscriptions_of(
+    facts: PullFacts, report: Report, book: Rulebook, *, commented: bool
+) -> set[str]:
     topics = {INCIDENTS} if commented else set()
     if report.queue_sha:
         topics.add(checks_on(report.queue_sha))
@@ -32,18 +43,22 @@ def subscriptions_of(facts: PullFacts, report: Report, *, commented: bool) -> se
             topics.add(UNFILED)
         if verdict.blocks:
             topics |= {f"flip:{finding.failure.signature}" for finding in verdict.findings}
-            topics.update(_others_failures(facts, verdict))
+            topics.update(_others_failures(facts, verdict, book))
     return topics
 
 
-def _others_failures(facts: PullFacts, verdict: JobVerdict) -> Iterator[str]:
+def _others_failures(facts: PullFacts, verdict: JobVerdict, book: Rulebook) -> Iterator[str]:
     """Every failure that blocks must be excused for the job to be, so the first stands for all."""
     first = next(iter(verdict.findings), None)
     if not first or first.verdict is Verdict.KNOCK_ON:
         return
     if first.failure.generic and verdict.job.stop is not Stop.TIMEOUT:
         return
-    yield failure_on(first.failure.signature, trunk=True)
+    # Another job of trunk can only corroborate a rule, and no built-in one excuses a test.
+    if first.failure.test and not any(rule.needs_corroboration for rule in book.settings.flaky):
+        yield failure_in_trunk_job(first.failure.signature, verdict.job.key)
+    else:
+        yield failure_on(first.failure.signature, trunk=True)
     if first.evidence.basis is not Basis.OTHERS_FAIL_ALIKE:
         yield failure_on(first.failure.signature, trunk=False)
     if first.failure.test and any(not other.author for other in facts.history.elsewhere):

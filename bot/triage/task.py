@@ -42,12 +42,12 @@ async def triage(services: Services, repo: Repo, task: Task) -> None:
     if outcome.changed:
         found = await assessor.confirmed(found.facts.pull)
         found, outcome = await _with_commands(services, found, rules, previous)
-    report = await annotate(services, found.report)
+    report = await annotate(services, found.report, rules.book)
     report = replace(report, notes=outcome.notes, retries=outcome.retries)
 
     await store.save_report(db, report, services.now())
     commented = (await published(db, repo.id, number)).comment_id is not None
-    topics = subscriptions_of(found.facts, report, commented=commented)
+    topics = subscriptions_of(found.facts, report, rules.book, commented=commented)
     await save_subscriptions(db, repo.id, number, topics)
     if report != previous:
         await _refresh_siblings(services, report, previous)

@@ -100,6 +100,8 @@ class Cause:
     trunk_jobs: int
     recovered_jobs: int
     pulls: int
+    pull_numbers: tuple[int, ...] = ()
+    """The newest few."""
     seconds: int
     last_seen: datetime
 
@@ -114,12 +116,27 @@ class Losses:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class CauseSummary:
+    """As much of a `Cause` as a list of many repositories needs."""
+
+    signature: str
+    flaky_rule: str | None
+    text: str
+    job: Link
+    jobs: int
+    pulls: int
+    seconds: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Summary:
     broken_jobs: int
     strip: str
     """The latest commits, oldest first: `.` passed, `x` failed, `~` passed on a re-run."""
     committed_at: datetime | None
     broken_since: datetime | None = None
+    red_seconds: int = 0
+    causes: tuple[CauseSummary, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,7 +1,7 @@
 """Keeps the totals that the pages show, so that no view has to add up a repository's history."""
 
 import time
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot.model.facts import HISTORY_DAYS
 from bot.model.queue import Task
@@ -15,6 +15,7 @@ from bot.timeline.model import Breakage
 from bot.timeline.results import RUNNER_FAULTS, UNREAD
 from bot.trunk.grid import Grid, grid_of, strip_of
 from bot.trunk.model import BreakageSummary, Rollup, Summary
+from bot.trunk.overview import red_seconds, summarised
 from bot.trunk.store import rollups
 from bot.trunk.store.commits import TEXT_LIMIT, attempts_on, latest_commits
 from bot.trunk.timeline import Timeline, by_flaky_rule, trunk_timeline
@@ -49,15 +50,29 @@ async def refresh_rollup(services: Services, repo: Repo, task: Task) -> None:
     causes = await rollups.leading_causes(db, repo.id, now - WINDOW)
     losses = await rollups.losses(db, repo.id, now - WINDOW)
     grid = await trunk_grid(services, repo, rulebook, COMMITS_IN_STRIP)
+    broken_since = min((breakage.since_at for breakage in broken), default=None)
     summary = Summary(
         broken_jobs=len({job.title for breakage in broken for job in breakage.jobs}),
         strip=strip_of(grid),
-        broken_since=min((breakage.since_at for breakage in broken), default=None),
+        broken_since=broken_since,
+        red_seconds=await _time_red(services, repo, timeline, broken_since, now),
+        causes=summarised(causes),
         committed_at=grid.rows[0].commit.committed_at if grid.rows else None,
     )
     took = time.monotonic() - started
     rollup = Rollup(at=now, took=took, broken=broken, causes=causes, losses=losses)
     await rollups.save_rollup(db, repo.id, rollup, summary)
+
+
+async def _time_red(
+    services: Services, repo: Repo, timeline: Timeline, broken_since: datetime | None, now: datetime
+) -> int:
+    """A breakage that lasts counts whole, even if later commits did not run its job."""
+    since = now - WINDOW
+    until = min(max(broken_since or now, since), now)
+    red = await rollups.red_commits(services.db, repo.id, timeline.commits, since)
+    tested = await latest_commits(services.db, repo, len(timeline.commits), with_run=True)
+    return red_seconds(tested.values(), red, since, until) + round((now - until).total_seconds())
 
 
 def _summary(breakage: Breakage, timeline: Timeline) -> BreakageSummary:

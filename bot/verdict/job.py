@@ -53,12 +53,11 @@ def judge_job(context: JobContext, given: Decision | None = None) -> JobVerdict:
             context, override, [_finding(context, failure, override) for failure in failures]
         )
     missing = context.job.missing or context.facts.lacks(*_MAY_UNDO_AN_EXCUSE)
-    findings = [
-        _finding(
-            context, failure, _unless_missing(context, _judge_failure(context, failure), missing)
-        )
-        for failure in failures
-    ]
+    distinct: dict[Decision, Decision] = {}  # Hundreds of failures may have the same.
+    findings = []
+    for failure in failures:
+        found = _unless_missing(context, _judge_failure(context, failure), missing)
+        findings.append(_finding(context, failure, distinct.setdefault(found, found)))
     findings.sort(key=lambda finding: severity(finding.verdict))
     whole = given or _judge_whole(context, findings)
     return _verdict(context, _unless_missing(context, whole, missing), findings)

@@ -2,11 +2,11 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from aiohttp import web
 from cachetools import TTLCache
@@ -27,7 +27,7 @@ from bot.triage.progress import with_live_counts
 from bot.triage.store.pulls import ReportVersion, latest_report, open_states, report_version
 from bot.web.access import readable_repo
 from bot.web.api.pulls import DrCiResponse, PullsResponse, ReportResponse
-from bot.web.render import Data, as_json, page, page_number, render
+from bot.web.render import Data, as_json, markup, page, page_number, render
 from bot.web.shared import API_REPO, NUMBER, REPO, SERVICES
 
 T = TypeVar("T")
@@ -38,24 +38,36 @@ PULLS_A_PAGE = 25
 JOBS_A_PAGE = 25
 FAILURES_KEPT = 30_000
 """In the reports that stay in memory for their next reader."""
+PAGES_KEPT = 16
 OPEN_PULLS_LIFETIME = 600
 GITHUB_TIMEOUT = 5
 
+
+class SortedReport(NamedTuple):
+    report: Report
+    head: Sequence[Section]
+    queue: Sequence[Section]
+
+
+def _size(it: SortedReport) -> int:
+    return min(FAILURES_KEPT, 100 + sum(len(judged.findings) for judged in it.report.verdicts))
+
+
 # Reading a large report costs a second, so its readers take turns and share one copy.
 _turns = KeyedLock()
-_recent: TTLCache[tuple[int, int, datetime | None], Report] = TTLCache(
-    FAILURES_KEPT,
-    ttl=60,
-    getsizeof=lambda it: min(FAILURES_KEPT, 100 + sum(len(v.findings) for v in it.verdicts)),
+_recent: TTLCache[tuple[int, int, datetime | None], SortedReport] = TTLCache(
+    FAILURES_KEPT, ttl=60, getsizeof=_size
 )
+# All who follow a report ask for each new version within one poll.
+_rendered: TTLCache[Hashable, Data] = TTLCache(PAGES_KEPT, ttl=10)
 
 
 @routes.get(f"{API_REPO}/pulls/{NUMBER}")
 async def dr_ci_report(request: web.Request) -> web.Response:
     repo, number, version = await _pull_in(request)
     async with _turns(repo.id):
-        if report := await _report(request.app[SERVICES], repo, number, version):
-            return await asyncio.to_thread(lambda: as_json(DrCiResponse, dr_ci_json(report)))
+        if found := await _report(request.app[SERVICES], repo, number, version):
+            return await asyncio.to_thread(lambda: as_json(DrCiResponse, dr_ci_json(found.report)))
     raise web.HTTPNotFound
 
 
@@ -81,23 +93,39 @@ async def report_page(request: web.Request) -> web.Response:
         on_github = await _open_on_github(services, repo)
         if on_github is not None and str(number) not in on_github:
             raise web.HTTPNotFound
+    key = repo.id, number, tag, at, request.query.get("job")
     async with _turns(repo.id):
-        data = await _report_data(services, repo, number, version)
-        verdicts = data["report"].verdicts if data["report"] else ()
-        alone = [judged for judged in verdicts if str(judged.job.id) == request.query.get("job")]
-        api_path = request.rel_url.with_path(f"/api/repos/{repo.full_name}/pulls/{number}/report")
-        extras = {
-            "jobs": alone or _page_of(verdicts, at),
-            "alone": bool(alone),
-            "page": at,
-            "more": len(verdicts) > at * JOBS_A_PAGE,
-            "doubt_about": doubt_about,
-            "shown_lines": shown_lines,
-            "advice": advice,
-            "version": tag,
-            "api_path": api_path,
-        }
-        return await render(request, "pull.html", {**data, **extras})
+        if not (shown := _rendered.get(key)):
+            shown = _rendered[key] = await _shown(request, repo, number, version)
+    return await render(request, "pull.html", {**shown, "version": tag})
+
+
+async def _shown(
+    request: web.Request, repo: Repo, number: int, version: ReportVersion | None
+) -> Data:
+    data, at = (
+        await _report_data(request.app[SERVICES], repo, number, version),
+        page_number(request),
+    )
+    verdicts = data["report"].verdicts if data["report"] else ()
+    alone = [judged for judged in verdicts if str(judged.job.id) == request.query.get("job")]
+    about = {
+        "repo": repo,
+        "number": number,
+        "headline": data["headline"],
+        "is_final": bool(data["report"] and data["report"].final),
+        "api_path": request.rel_url.with_path(f"/api/repos/{repo.full_name}/pulls/{number}/report"),
+    }
+    extras = {
+        "jobs": alone or _page_of(verdicts, at),
+        "alone": bool(alone),
+        "page": at,
+        "more": len(verdicts) > at * JOBS_A_PAGE,
+        "doubt_about": doubt_about,
+        "shown_lines": shown_lines,
+        "advice": advice,
+    }
+    return about | {"body": await markup(request, "report.html", {**data, **about, **extras})}
 
 
 async def _pull_in(request: web.Request) -> tuple[Repo, int, ReportVersion | None]:
@@ -111,24 +139,27 @@ def _page_of(items: Sequence[T], number: int, size: int = JOBS_A_PAGE) -> Sequen
 
 async def _report(
     services: Services, repo: Repo, number: int, version: ReportVersion | None
-) -> Report | None:
+) -> SortedReport | None:
     if not version:
         return None
     key = repo.id, number, version.judged_at
-    report = _recent.get(key) or await latest_report(services.db, repo.id, number)
-    if report:
-        _recent[key] = report
-    return report
+    if found := _recent.get(key):
+        return found
+    for older in [it for it in _recent if it[:2] == key[:2]]:
+        _recent.pop(older, None)
+    if report := await latest_report(services.db, repo.id, number):
+        found = _recent[key] = await asyncio.to_thread(_sorted, report)
+    return found
 
 
 async def _report_data(
     services: Services, repo: Repo, number: int, version: ReportVersion | None
 ) -> Data:
     data = {"repo": repo, "number": number, "headline": None, "report": None, "artifacts": []}
-    if not (report := await _report(services, repo, number, version)):
+    if not (found := await _report(services, repo, number, version)):
         return data
+    report, head, queue = found
     report = replace(await with_live_counts(services, repo, report), repo=repo)
-    head, queue = await asyncio.to_thread(_sections, report)
     shas = filter(None, (report.pull.head_sha, report.queue_sha))
     return data | {
         "headline": _headline(report, head, queue),
@@ -150,9 +181,9 @@ async def pulls(request: web.Request) -> Data:
     listed = []
     async with _turns(repo.id):
         for pull in _page_of(numbers, number, PULLS_A_PAGE):
-            if report := await latest_report(services.db, repo.id, pull):
-                sections = await asyncio.to_thread(_sections, report)
-                listed.append({"pull": report.pull, "headline": _headline(report, *sections)})
+            version = await report_version(services.db, repo.id, pull)
+            if found := await _report(services, repo, pull, version):
+                listed.append({"pull": found.report.pull, "headline": _headline(*found)})
     more = len(numbers) > number * PULLS_A_PAGE
     is_last = not more and (listed or number == 1)
     on_github = await _open_on_github(services, repo) if is_last and not wanted else {}
@@ -186,8 +217,9 @@ async def _open_on_github(services: Services, repo: Repo) -> dict[str, str] | No
     return None
 
 
-def _sections(report: Report) -> tuple[Sequence[Section], Sequence[Section]]:
-    return sections_of(report.of_head().verdicts), sections_of(report.of_queue().verdicts)
+def _sorted(report: Report) -> SortedReport:
+    parts = (report.of_head(), report.of_queue())
+    return SortedReport(report, *(sections_of(part.verdicts) for part in parts))
 
 
 def _headline(report: Report, head: Sequence[Section], queue: Sequence[Section]) -> Data:

@@ -6,6 +6,7 @@ from typing import Any
 
 import jinja2
 from aiohttp import web
+from markupsafe import Markup
 from pydantic import BaseModel
 from yarl import URL
 
@@ -43,6 +44,11 @@ def root_of(request: web.Request) -> str:
 async def render(
     request: web.Request, template: str, data: Data, status: int = 200
 ) -> web.Response:
+    text = await markup(request, template, data)
+    return web.Response(text=text, status=status, content_type="text/html")
+
+
+async def markup(request: web.Request, template: str, data: Data) -> Markup:
     context = {
         "root": root_of(request),
         "now": request.app[SERVICES].now(),
@@ -54,7 +60,7 @@ async def render(
     }
     # A report of a thousand jobs must not hold up webhooks.
     text = await asyncio.to_thread(lambda: _TEMPLATES.get_template(template).render(context))
-    return web.Response(text=text, status=status, content_type="text/html")
+    return Markup(text)
 
 
 def as_json(shape: type[BaseModel], data: Data, status: int = 200) -> web.Response:

@@ -10,9 +10,11 @@ from bot.github.errors import GitHubError
 from bot.model.facts import HISTORY_DAYS
 from bot.repos.control_issues import known_incidents
 from bot.repos.rules import stored_rulebook
+from bot.trunk.overview import common_causes
 from bot.trunk.rollup import current_rollup, trunk_grid
 from bot.trunk.store.rollups import summaries, unhealthy_tests
 from bot.web.access import RECHECK_TIMEOUT, listed_repos, readable_repo
+from bot.web.address import webhook_has_arrived
 from bot.web.api.repos import ReposResponse, TrunkResponse
 from bot.web.render import Data, page, page_number, search_words
 from bot.web.shared import API_REPO, REPO, SERVICES
@@ -33,12 +35,16 @@ async def repos(request: web.Request) -> Data:
     shown = found[(number - 1) * REPOS_A_PAGE : number * REPOS_A_PAGE]
     ids = [it.repo.id for it in shown]
     trunks, unhealthy = await summaries(services.db, ids), await unhealthy_tests(services.db, ids)
+    by_name = {it.repo.full_name: trunks[it.repo.id] for it in shown if it.repo.id in trunks}
     return {
         "configured": services.github.configured,
+        "webhooks_arrive": "setup_action" in request.query and await webhook_has_arrived(services),
         "install_url": None if found or search else await _install_url(request),
         "search": search,
         "page": number,
         "more": len(found) > number * REPOS_A_PAGE,
+        "days": HISTORY_DAYS,
+        "causes": common_causes(by_name)[:TOP_CAUSES] if len(shown) > 1 else [],
         "repos": [
             {
                 "repo": it.repo,

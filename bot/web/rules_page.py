@@ -10,11 +10,13 @@ from bot.commands.suggest import suggest_rule
 from bot.diagnose.timeout import TIMEOUT_RULE
 from bot.model.facts import HISTORY_DAYS
 from bot.model.repo import Repo
-from bot.model.rule_files import INHERITED, ORGANISATION_REPO
-from bot.repos.rules import stored_rulebook
+from bot.model.rule_files import INHERITED, ORGANISATION_REPO, RuleProblem
+from bot.repos.rules import stored_rulebook, unquoted
+from bot.repos.store.rule_files import rule_problems
 from bot.rulebook.book import Rulebook
 from bot.rulebook.flaky_rule import FlakyRule
 from bot.scorecard.model import Score
+from bot.scorecard.rules import excused_by, restart_changed_rules
 from bot.scorecard.store import scorecard
 from bot.trunk.model import Cause
 from bot.trunk.rollup import current_rollup
@@ -32,6 +34,7 @@ MAX_SUGGESTIONS = 10
 async def rules(request: web.Request) -> Data:
     services, repo = request.app[SERVICES], await readable_repo(request)
     today, rulebook = services.now().date(), await stored_rulebook(services, repo)
+    await restart_changed_rules(services.db, repo.id, rulebook.flaky_rules)
     scores, rollup = await scorecard(services.db, repo.id), await current_rollup(services, repo)
     in_force = {rule.id: rule for rule in reversed(await _shown(request, repo, rulebook))}
     listed = [
@@ -42,8 +45,12 @@ async def rules(request: web.Request) -> Data:
     unexplained = await services.scanner.match(
         repo.id, lambda: _unexplained(causes, rulebook, today)
     )
+    chosen = request.query.get("rule")
     return {
         "repo": repo,
+        "problems": await _problems(request, repo),
+        "rule": chosen,
+        "excused": await excused_by(services.db, repo.id, chosen) if chosen else [],
         "rules": sorted(listed, key=lambda rule: (not rule["flagged"], -rule["hits"])),
         "evidence": sorted(
             ({"basis": basis, **_score(score)} for basis, score in scores.bases.items()),
@@ -61,6 +68,14 @@ async def _shown(request: web.Request, repo: Repo, rulebook: Rulebook) -> Sequen
     if inherits and await is_withheld(request, repo, ORGANISATION_REPO):
         return own
     return rulebook.flaky_rules
+
+
+async def _problems(request: web.Request, repo: Repo) -> Sequence[RuleProblem]:
+    problems = await rule_problems(request.app[SERVICES].db, repo.id)
+    inherited = [problem for problem in problems if problem.path.startswith(INHERITED)]
+    if inherited and await is_withheld(request, repo, ORGANISATION_REPO):
+        return list(dict.fromkeys(unquoted(it) if it in inherited else it for it in problems))
+    return problems
 
 
 def _rule(id_: str, rule: FlakyRule | None, score: Score, today: date) -> Data:

@@ -1,5 +1,6 @@
 """The web application."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -11,7 +12,7 @@ from aiohttp.log import server_logger
 from bot.services import Services
 from bot.settings import Settings, SettingsError
 from bot.web import health, site, tracker, uploads, webhook
-from bot.web.shared import SERVICES, SETTINGS, WORKER_IS_HEALTHY
+from bot.web.shared import SERVICES, SETTINGS, WEBHOOK_HEARD, WORKER_IS_HEALTHY
 
 LONGEST_SHUTDOWN = 5
 
@@ -25,6 +26,7 @@ def build_app(
 ) -> web.Application:
     app = web.Application()
     app[SERVICES], app[SETTINGS] = services, settings
+    app[WEBHOOK_HEARD] = asyncio.Event()
     if worker_is_healthy:
         app[WORKER_IS_HEALTHY] = worker_is_healthy
     app.add_routes(health.routes)

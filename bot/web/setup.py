@@ -1,13 +1,11 @@
-"""Registers the GitHub App through the manifest flow. It is gone once the App exists."""
+"""Registers the GitHub App through the manifest flow, and corrects a mistyped address."""
 
 import asyncio
-import ipaddress
 import json
 import re
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from urllib.parse import urlsplit
 
 from aiohttp import web
 from yarl import URL
@@ -15,17 +13,17 @@ from yarl import URL
 from bot.github import registration
 from bot.github.errors import GitHubError
 from bot.settings import Credentials, Settings
+from bot.web.address import came_through, is_private, typed_url, url_problem, webhook_has_arrived
 from bot.web.headers import POLICY_HEADER, policy
-from bot.web.render import render, root_of
+from bot.web.render import Data, render, root_of
 from bot.web.shared import SERVICES, SETTINGS, SIGNED_IN
 
 routes = web.RouteTableDef()
 
 REGISTERED = "/-/registered"
+ADDRESS = "/-/address"
 
 _ORGANISATION = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
-_PUBLIC_URL = re.compile(r"(?ai)https?://(?:[a-z0-9.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?[\w./-]*")
-_URL_LIMIT = 200
 _LEFT_BEHIND = (
     "whyred has restarted since this registration began, so it cannot take the App's credentials. "
     "An unusable App was left on GitHub: delete it under Developer settings. "
@@ -45,16 +43,19 @@ class Setup:
 SETUP = web.AppKey("setup", Setup)
 
 
-def setup_link(app: web.Application, port: int) -> str:
-    settings = app[SETTINGS]
+async def setup_advice(app: web.Application, port: int) -> str | None:
+    """What a start prints while set-up is not finished."""
+    services, settings, token = app[SERVICES], app[SETTINGS], app[SETUP].token
     host = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
     base = settings.whyred_public_url or URL.build(scheme="http", host=host, port=port)
-    return f"{base}/setup?token={app[SETUP].token}"
+    if not (credentials := services.github.credentials):
+        return f"To set up whyred, open {base}/setup?token={token}"
+    if credentials.public_url and not await webhook_has_arrived(services):
+        return f"No webhook has arrived yet. Check the address at {base}{ADDRESS}?token={token}"
+    return None
 
 
 def _admit(request: web.Request, name: str, secret: str) -> None:
-    if request.app[SERVICES].github.configured:
-        raise web.HTTPNotFound
     given = request.query.get(name, "")
     if not (given.isascii() and secrets.compare_digest(given, secret)):
         advice = "Open the set-up link that whyred serve printed. Each start prints a new one."
@@ -64,10 +65,12 @@ def _admit(request: web.Request, name: str, secret: str) -> None:
 @routes.get("/setup")
 async def offer(request: web.Request) -> web.Response:
     setup, github = request.app[SETUP], request.app[SERVICES].github
+    if github.configured:
+        raise web.HTTPNotFound
     _admit(request, "token", setup.token)
     fixed = request.app[SETTINGS].whyred_public_url
-    url = fixed or request.query.get("url", "").strip().rstrip("/").removesuffix("/webhook")
-    problem = _url_problem(url) if url else None
+    url = fixed or typed_url(request.query.get("url", ""))
+    problem = url_problem(url) if url else None
     organisation = request.query.get("organisation", "").strip().removeprefix("@")
     owner = organisation if _ORGANISATION.fullmatch(organisation) else None
     data = {
@@ -75,7 +78,7 @@ async def offer(request: web.Request) -> web.Response:
         "url": url,
         "url_is_fixed": bool(fixed),
         "url_problem": problem,
-        "url_is_private": bool(url and not problem and _is_private(URL(url).raw_host or "")),
+        "url_is_private": bool(url and not problem and is_private(url)),
         "organisation": organisation,
         "organisation_is_valid": owner is not None,
         "web_url": github.web_url,
@@ -86,7 +89,7 @@ async def offer(request: web.Request) -> web.Response:
         setup.public_url = url = fixed or str(URL(url))
         # GitHub shows the credentials once, so it must send the browser to where it is known to
         # get through, even if the public URL was mistyped.
-        here = url if fixed or _came_through(request, url) else f"{request.scheme}://{request.host}"
+        here = url if fixed or came_through(request, url) else f"{request.scheme}://{request.host}"
         manifest = registration.manifest(
             url, registered_url=here + REGISTERED, signed_in_url=url + SIGNED_IN
         )
@@ -102,41 +105,12 @@ async def offer(request: web.Request) -> web.Response:
     return response
 
 
-def _came_through(request: web.Request, url: str) -> bool:
-    """A proxy may leave the port out of `Host`."""
-    parsed = URL(url)
-    return request.host.lower() in (parsed.host_subcomponent, parsed.host_port_subcomponent)
-
-
-def _url_problem(url: str) -> str | None:
-    host = None
-    if len(url) <= _URL_LIMIT and _PUBLIC_URL.fullmatch(url):
-        with suppress(ValueError):
-            urlsplit(url)  # Unlike `URL`, it refuses a malformed IPv6 address.
-            host = URL(url).raw_host
-    if not host or "" in host.removesuffix(".").split("."):
-        return "That is not a URL such as https://whyred.example.org."
-    if URL(url).name == "setup":
-        return "That is this page's address. Leave out /setup."
-    local = host == "localhost" or host.endswith(".localhost")
-    with suppress(ValueError):
-        local = (address := ipaddress.ip_address(host)).is_loopback or address.is_unspecified
-    return f"GitHub cannot reach {host}, and refuses it as a webhook address." if local else None
-
-
-def _is_private(host: str) -> bool:
-    """An Enterprise Server may reach it, and github.com cannot."""
-    with suppress(ValueError):
-        return not ipaddress.ip_address(host).is_global
-    return "." not in host or host.endswith((".local", ".lan", ".internal"))
-
-
 @routes.get(REGISTERED, allow_head=False)
 async def registered(request: web.Request) -> web.Response:
     setup, github = request.app[SETUP], request.app[SERVICES].github
     async with setup.turn:
         if github.configured:  # A reload. The credentials are shown only once.
-            raise web.HTTPFound(f"{root_of(request)}/")
+            raise web.HTTPFound(f"{_root_as_reached(request)}/")
         _admit(request, "state", setup.state)
         try:
             credentials, app = await registration.redeem(github, request.query.get("code", ""))
@@ -159,6 +133,8 @@ async def registered(request: web.Request) -> web.Response:
     except OSError as error:
         save_problem = error.strerror
     data = {
+        "root": _root_as_reached(request),
+        "token": setup.token,
         "app": app,
         "can_sign_in": False,  # It would lead away from what is shown only once.
         "path": settings.credentials_path,
@@ -167,6 +143,57 @@ async def registered(request: web.Request) -> web.Response:
         "variables": _variables(settings, credentials),
     }
     return await render(request, "registered.html", data)
+
+
+def _root_as_reached(request: web.Request) -> str:
+    """The path of an address that was only typed may be wrong, and would break every link."""
+    url, is_fixed = request.app[SERVICES].public_url, request.app[SETTINGS].whyred_public_url
+    return root_of(request) if is_fixed or (url and came_through(request, url)) else ""
+
+
+@routes.get(ADDRESS)
+async def address(request: web.Request) -> web.Response:
+    return await render(request, "address.html", await _address_data(request))
+
+
+@routes.post(ADDRESS)
+async def correct_address(request: web.Request) -> web.Response:
+    """Only until a webhook has arrived, so that a link which leaks later can divert nothing."""
+    data, github = await _address_data(request), request.app[SERVICES].github
+    if data["works"] or data["url_is_fixed"] or not github.credentials:
+        return await render(request, "address.html", data, 409)
+    url = typed_url(str((await request.post()).get("url", "")))
+    if problem := url_problem(url):
+        return await render(request, "address.html", {**data, "problem": problem}, 400)
+    credentials = replace(github.credentials, public_url=str(URL(url)))
+    try:
+        await registration.set_webhook_url(github, f"{credentials.public_url}/webhook")
+        request.app[SETTINGS].save_credentials(credentials)
+    except (GitHubError, OSError) as error:
+        problem = f"The address could not be changed ({error}). Try again."
+        return await render(request, "address.html", {**data, "problem": problem}, 503)
+    github.configure(credentials)
+    return await render(request, "address.html", {**await _address_data(request), "moved": True})
+
+
+async def _address_data(request: web.Request) -> Data:
+    services, token = request.app[SERVICES], request.app[SETUP].token
+    if not services.github.credentials or not services.github.credentials.public_url:
+        raise web.HTTPNotFound  # The App was not registered here.
+    _admit(request, "token", token)
+    url = services.public_url or ""
+    return {
+        "root": _root_as_reached(request),
+        "can_sign_in": False,
+        "token": token,
+        "works": await webhook_has_arrived(services),
+        "url": url,
+        "url_is_fixed": bool(request.app[SETTINGS].whyred_public_url),
+        "url_is_private": is_private(url),
+        "signed_in_url": url + SIGNED_IN,
+        "problem": None,
+        "moved": False,
+    }
 
 
 def _variables(settings: Settings, credentials: Credentials) -> str:

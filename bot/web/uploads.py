@@ -1,6 +1,5 @@
 """Taking a job's log and test reports from another CI system."""
 
-import asyncio
 from collections.abc import AsyncIterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +16,7 @@ from bot.flaky.store.upload_tokens import find_token
 from bot.github.errors import GitHubError
 from bot.junit.archive import REPORT_LIMIT
 from bot.junit.parser import BadReport
-from bot.junit.report import JUnitReport, read_junit
+from bot.junit.report import JUnitReport
 from bot.model.artifacts import Results
 from bot.model.repo import Repo
 from bot.model.uploads import MAX_UPLOADS, PREFIX
@@ -81,7 +80,7 @@ async def upload(request: web.Request) -> web.Response:
     except TooManyUploads:
         return _refusal(429, f"This commit has had the {MAX_UPLOADS} uploads that are allowed.")
     except WorkFailed:
-        return _refusal(503, "The log could not be scanned.")
+        return _refusal(503, "The log or the report could not be scanned.")
     except GitHubError:
         return _refusal(503, "GitHub cannot be reached just now; send the report again.")
 
@@ -144,10 +143,7 @@ async def _write(chunks: AsyncIterable[bytes], to: Path, promised: int = 0) -> N
 
 async def _read(services: Services, repo: Repo, path: Path) -> JUnitReport:
     watched = await watched_leaves(services.db, repo.id)
-    # One at a time, so that a repository's shards cannot take every thread.
-    async with services.scanner.lock("upload", repo.id):
-        with path.open("rb") as file:
-            return await asyncio.to_thread(read_junit, file, watched)
+    return await services.scanner.read_report(repo.id, path, watched)
 
 
 def bearer(request: web.Request) -> str:

@@ -15,7 +15,8 @@ from bot.github.errors import GitHubError
 from bot.github.events import MalformedEvent, parse_event
 from bot.logs import TRIGGER, Trigger
 from bot.metrics import WEBHOOKS
-from bot.web.shared import SERVICES
+from bot.web.address import note_webhook
+from bot.web.shared import SERVICES, WEBHOOK_HEARD
 
 log = logging.getLogger(__name__)
 routes = web.RouteTableDef()
@@ -63,9 +64,12 @@ async def _receive(request: web.Request, delivery: str) -> tuple[int, str, str]:
         event = parse_event(kind, delivery, _payload(body, request.content_type))
     except MalformedEvent as error:
         return 400, "malformed", f"The body is {ascii(str(error))[1:-1][:200]}."
-    if event is None:
-        return 202, "ignored", "Of no interest."
     try:
+        if not (heard := request.app[WEBHOOK_HEARD]).is_set():
+            await note_webhook(services)
+            heard.set()
+        if event is None:
+            return 202, "ignored", "Of no interest."
         await accept(services, event)
     except (*DATABASE_ERRORS, GitHubError) as error:
         log.warning("a webhook was not stored: %s: %s", type(error).__name__, error)

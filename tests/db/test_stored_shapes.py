@@ -25,12 +25,14 @@ from bot.model.report import Incident, Report
 from bot.model.review import RulesReview
 from bot.queue import tasks
 from bot.scorecard.model import GradedVerdict
+from bot.triage.store.findings import StoredFindings
 from bot.trunk.model import Rollup, Summary
 from tests.verdict.builders import REPO, run
 
 SNAPSHOT = Path(__file__).with_name("stored_shapes.json")
 STORED = {
     "report": Report,
+    "findings of a report": StoredFindings,
     "log of a job": LogAnalysis,
     "command": Request,
     "answer to a command": Answer,

@@ -12,10 +12,10 @@ from tests.flaky.story import FAILS
 async def test_incident_rules_and_owners_are_matched_under_the_lock(github, monkeypatch):
     lock, locks, match = ContextVar("lane", default=None), set(), LogScanner.match
 
-    async def noting_match(scanner, repo_id, work):
+    async def noting_match(scanner, repo_id, *work):
         token = lock.set(repo_id)
         try:
-            return await match(scanner, repo_id, work)
+            return await match(scanner, repo_id, *work)
         finally:
             lock.reset(token)
 

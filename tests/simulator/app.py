@@ -70,6 +70,8 @@ class App:
         self.client_id = "Iv23li" + secrets.token_hex(7)
         self.client_secret = secrets.token_hex(20)
         self.webhook_secret = secrets.token_hex(20)
+        self.webhook_url = None
+        """As set through the API. Webhooks go on to `Webhooks.url`, as if through a tunnel."""
         self.permissions = dict(PERMISSIONS)
         self.events = [e for e, needs in EVENT_PERMISSIONS.items() if needs in PERMISSIONS]
         self.manifest = None

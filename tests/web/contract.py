@@ -71,6 +71,7 @@ def answers(url, repo):
     whole = ("", "/pulls", "/rules", "/disabled-tests", "/tests")
     found = [get("/healthz"), get("/api/repos"), *(get(REPO + route) for route in whole)]
     found += [get(f"{REPO}/test", query=f"?id={test['id']}") for test in found[-1][2]["tests"]]
+    found.append(get(f"{REPO}/rules", query="?rule=staging"))
     for route in (f"{REPO}/pulls/{{number}}", f"{REPO}/pulls/{{number}}/report"):
         found += [get(route, pull.number) for pull in repo.pulls]
     return found

@@ -259,6 +259,14 @@ def test_sign_in_returns_only_to_this_site(bot, github, came_from, goes_to):
     assert (response.status, response.headers["Location"]) == (302, goes_to)
 
 
+def test_sign_in_on_another_host_name_moves_to_the_public_one_first(bot, github):
+    github.browser_user = "maintainer"
+    moved = bot.get("/-/sign-in", headers={"Host": "localhost", "Referer": "http://localhost/a/b"})
+    begun = request("GET", moved.headers["Location"])
+    assert moved.headers["Location"].startswith(bot.url)
+    assert finished(bot, begun, cookie_of(begun))[0].headers["Location"] == "/a/b"
+
+
 def test_two_tabs_sign_in_at_once_and_each_returns_to_its_page(bot, github):
     github.browser_user = "maintainer"
     first = bot.get("/-/sign-in", headers={"Referer": f"{bot.url}/a/b"})

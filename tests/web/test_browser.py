@@ -52,7 +52,7 @@ def test_set_up_registers_the_app_and_it_works_at_once(page, start_bot, github):
     page.get_by_label("Public URL").fill("http://localhost:8080")
     click(page, "Continue")
     expect(page.get_by_role("alert")).to_contain_text("GitHub cannot reach localhost")
-    page.get_by_label("Public URL").fill("https://whyred.example.org/")
+    page.get_by_label("Public URL").fill("https://whyred.example.org/mistyped/")
     click(page, "Continue")
     click(page, "Register for my own account")
     page.wait_for_url(f"{github.web_url}/settings/apps/new?*")
@@ -66,7 +66,7 @@ def test_set_up_registers_the_app_and_it_works_at_once(page, start_bot, github):
     click(page, "Create GitHub App")
 
     shown = dict(line.split("=", 1) for line in shlex.split(page.locator("pre").text_content()))
-    assert github.app.manifest["hook_attributes"]["url"] == "https://whyred.example.org/webhook"
+    assert github.app.manifest["hook_attributes"]["url"].endswith(".org/mistyped/webhook")
     assert (github.app.permissions, github.app.events) == (PERMISSIONS, list(EVENTS))
     saved = Settings(whyred_data_dir=bot.data_dir).credentials()
     from_variables = Settings(**{name.lower(): value for name, value in shown.items()})
@@ -76,6 +76,23 @@ def test_set_up_registers_the_app_and_it_works_at_once(page, start_bot, github):
     assert bot.get(page.url.removeprefix(bot.url)).headers["Location"].endswith("/")
     assert bot.get(setup_link(bot).removeprefix(bot.url)).status == 404
     assert "installations: none\n         Install it at http" in bot.cli("doctor").stdout
+
+    assert (
+        page.evaluate("[...document.styleSheets].map(it => it.cssRules.length > 0)") == [True] * 2
+    )
+    assert bot.get("/-/address?token=guess").status == 403
+    assert f'/{github.app.slug}/installations/new"' in bot.get("/").text
+    with page.expect_popup() as opened:
+        click(page, "correct the address", "link")
+    address = opened.value
+    expect(address.locator("h1")).to_have_text("No webhook has arrived yet")
+    assert "is working" not in bot.get("/?setup_action=install").text
+    address.get_by_label("Public URL").fill("https://whyred.example.org")
+    click(address, "Change the address")
+    expect(address.get_by_role("status")).to_contain_text("The address is changed")
+    assert github.app.webhook_url == "https://whyred.example.org/webhook"
+    saved = Settings(whyred_data_dir=bot.data_dir).credentials()
+    assert saved.public_url == "https://whyred.example.org"
 
     # GitHub would go on to the public URL, which leads nowhere here.
     github.app.manifest["setup_url"] = bot.url
@@ -87,6 +104,11 @@ def test_set_up_registers_the_app_and_it_works_at_once(page, start_bot, github):
     bot.roll_up()
     assert f"https://whyred.example.org/{repo.full_name}/pull/1" in pull.sticky.body
     assert github.app.webhook_secret not in bot.log_path.read_text()
+    assert "whyred is working" in bot.get("/?setup_action=install").text
+    address.get_by_label("Public URL").fill("https://other.example.org")
+    click(address, "Change the address")
+    expect(address.locator("h1")).to_have_text("whyred is working")
+    assert github.app.webhook_url == "https://whyred.example.org/webhook"
 
 
 def test_signing_in_opens_a_private_repository_and_signing_out_closes_it(page, bot, github):
@@ -174,7 +196,11 @@ def test_a_re_run_keeps_folds_and_a_lost_connection_is_told(page, bot, repo):
     page.locator("#jobs summary").first.click()
     page.locator("h1").select_text()
 
-    run.rerun_failed({"a": logs.pytest("test_first")})
+    run.rerun_failed({"a": RUNNING})
+    bot.settle()
+    page.clock.fast_forward(5000)
+    expect(page.locator("#headline")).to_have_text("Wait for CI · 1 running")
+    run.finish(logs.pytest("test_first"))
     bot.settle()
     page.clock.fast_forward(5000)
     expect(page.locator("#jobs").get_by_text("Attempt 2").first).to_be_visible()
@@ -196,6 +222,38 @@ def test_on_a_phone_the_grid_starts_at_the_failure_and_names_differ(page, bot, r
     page.goto(f"{bot.url}/{repo.full_name}")
     expect(page.locator(".grid tbody a.cell.bad")).to_be_in_viewport()
     assert len(set(page.locator(".grid th.job").all_inner_texts())) == len(names)
+
+    page.locator(".grid tbody a.cell.bad").focus()
+    sticky = page.locator(".grid tbody th.commit").first.bounding_box()
+    for _ in range(12):
+        page.keyboard.press("ArrowLeft")
+        assert page.locator(":focus").bounding_box()["x"] >= sticky["x"] + sticky["width"]
+
+
+def test_a_maintainer_gets_from_a_cause_or_a_rule_to_its_pull_requests(page, bot, repo):
+    names, rules = [f"job {n}" for n in range(9)], ".github/whyred.yml"
+    broken = dict.fromkeys(names, logs.pytest("test_total"))
+    repo.push({rules: "flaky: [{id: clock, match: test_clock}]"}).run(broken)
+    bot.settle()
+    repo.open_pull("Round the total").run({"test": logs.pytest("test_clock")})
+    repo.push({rules: "flaky: 3"})
+    bot.roll_up()
+
+    page.goto(f"{bot.url}/{repo.full_name}")
+    page.get_by_text("and 5 more").click()
+    expect(page.locator("#broken").get_by_role("link", name="CI / job 8")).to_be_visible()
+    expect(page.locator("#causes").get_by_role("link", name="Latest example").first).to_be_visible()
+    click(page, "#1", "link")
+    expect(page.locator("h1")).to_contain_text("Round the total")
+
+    click(page, "Rules", "link")
+    expect(page.locator("main")).to_contain_text("The rules file is invalid")
+    click(page, "PRs that it excused", "link")
+    expect(page.locator("#excused")).to_contain_text("#1 Round the total")
+
+    click(page, "Pull requests", "link")
+    click(page, "Red, but unrelated 1", "link")
+    expect(page.get_by_role("img", name="Red, but unrelated")).to_be_visible()
 
 
 def test_the_grid_is_usable_by_keyboard(page, bot, repo):

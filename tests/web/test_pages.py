@@ -115,16 +115,20 @@ def test_only_a_writers_open_incident_is_shown(bot, repo):
 
 def test_a_suggested_rule_can_be_pasted_and_is_then_scored(bot, repo):
     staging = Step("make migrate", 'psql: error: the server "staging-1" is asleep', 2)
-    repo.push().run({"test": PASS, "other": PASS})
+    before = "flaky:\n- {id: first, match: never-seen}\nnever_excuse: [audit]\n"
+    repo.push({RULES: before}).run({"test": PASS, "other": PASS})
     for job in ("test", "other"):
         run = repo.open_pull().run({job: staging})
         bot.roll_up()
         run.rerun_failed({job: PASS})
-    repo.open_pull().run({"test": logs.pytest("test_once")})
+    repo.open_pull().run({"test": logs.pytest("test_once"), "audit": logs.pytest("test_keys")})
+    repo.open_pull().run({"audit": logs.pytest("test_keys")})
     (unexplained,) = rolled_up(bot, repo, "/rules")["unexplained"]
     assert (unexplained["cause"]["jobs"], unexplained["cause"]["recovered_jobs"]) == (2, 2)
 
-    repo.push({RULES: unexplained["rule"] + "    expires: 2099-01-01\n"}).run({"test": PASS})
+    repo.push({RULES: before + unexplained["rule"] + "    expires: 2099-01-01\n"}).run(
+        {"test": PASS}
+    )
     run = repo.open_pull().run({"test": staging})
     bot.roll_up()
     run.rerun_failed({"test": PASS})
@@ -137,7 +141,7 @@ def test_a_suggested_rule_can_be_pasted_and_is_then_scored(bot, repo):
         1,
     )
     assert rule["last_hit"]
-    assert page["unexplained"] == []
+    assert page["unexplained"] == page["problems"] == []
 
 
 async def test_a_repositorys_rules_are_matched_under_its_own_lock(tmp_path):

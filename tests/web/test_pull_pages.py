@@ -66,6 +66,18 @@ def test_a_long_report_is_paged_and_its_json_only_on_request(bot, repo):
     assert ("(10 more)" in first, "(10 more)" in alone) == (True, False)
     assert all(test in alone for test in tests)
 
+    stored = bot.query("SELECT document FROM distinct_failures WHERE repo_id = :id", id=repo.id)
+    assert len(stored) == len(tests)
+    for table in ("jobs", "pulls"):
+        rows = bot.query(f"SELECT * FROM {table} WHERE repo_id = :id", id=repo.id)
+        assert not [row for row in rows if '"excerpt"' in str(row)]
+
+    # As retention may, a moment before it takes the report.
+    bot.query("DELETE FROM distinct_failures WHERE repo_id = :id", id=repo.id)
+    pull.label("any")
+    bot.settle()
+    assert len(verdicts("")[0]["findings"]) == len(tests)
+
 
 def test_a_trailing_slash_leads_to_the_page_and_never_to_another_host(bot, repo):
     moved = bot.get(f"/{repo.full_name}/pulls/?page=2")

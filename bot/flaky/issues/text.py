@@ -90,7 +90,8 @@ def _paragraphs(subject: Subject, detail: _Detail) -> Iterator[str]:
 
 
 def _summary(stats: TestStats, repo: Repo) -> str:
-    record = f"failed {stats.failures:,} of {_count(stats.runs, 'run')} ({_percent(stats.rate)})."
+    record = f"failed {stats.failures:,} of {_count(stats.runs, 'run')} ({_percent(stats.rate)})"
+    record += "." if stats.state is Health.HEALTHY else " in its latest episode."
     if not stats.first_bad or not stats.last_good:
         return record
     good, bad = stats.last_good, stats.first_bad
@@ -116,6 +117,9 @@ def _facts(subject: Subject, detail: _Detail) -> Iterator[tuple[str, str]]:
     test, hits = subject.details.test, subject.details.hits[: detail.listed]
     everyone = (test, *subject.others)
     yield "Recent commits", f"{test.stats.strip.translate(_SQUARES)} ({_LEGEND})"
+    days = subject.details.days
+    failures, passes = sum(day.failures for day in days), sum(day.passes for day in days)
+    yield "All stored runs", f"{failures:,} failed and {passes:,} passed"
     yield "Progress to closing", _progress(test.stats, shared=bool(subject.others))
     names = [markdown.code(str(platform), 100) for platform in test.platforms]
     yield "Platforms", _series(names[: detail.listed], len(names))

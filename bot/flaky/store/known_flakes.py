@@ -8,8 +8,7 @@ from sqlalchemy import select
 from bot.db.database import Database
 from bot.db.tables import tests
 from bot.flaky.model import CommitResult, Health
-from bot.flaky.store.pull_hits import tests_named
-from bot.flaky.store.tests import RECENT_FAILURES, RESULTS
+from bot.flaky.store.tests import RECENT_FAILURES, RESULTS, tests_named
 from bot.model.facts import TrackedFlake
 from bot.model.failure import Failure
 from bot.model.report import Link

@@ -1,78 +1,164 @@
-"""Finds the tracked tests that a pull request failed in, and counts what they cost it."""
+"""Counts the pull requests that a test has hit, and the time that it has cost them."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
+from typing import Any, NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.db.database import Database
 from bot.db.tables import tests
-from bot.flaky.history_updater import Identity, identify
 from bot.flaky.model import TrackedTest
 from bot.flaky.runs import seconds_of
 from bot.flaky.store.runs import lock_tests
-from bot.flaky.store.tests import select_tests, tracked_from
-from bot.flaky.tables import pull_hits
+from bot.flaky.store.tests import MAX_NAMES, tests_named
+from bot.flaky.tables import pull_hits, untracked_hits
 from bot.junit.identity import key_of, leaf_of
 from bot.model.jobs import Job
 
-MAX_NAMES = 2000
+MAX_UNTRACKED_HITS = 2000
+"""At a time."""
+
+_Stored = dict[tuple[int, int], tuple[int, int]]
+"""By test and job, the pull request's number and the seconds lost."""
 
 
-async def tests_named(db: Database, repo_id: int, names: Collection[str]) -> dict[str, TrackedTest]:
-    keys = {name: key_of(name) for name in sorted(names)[:MAX_NAMES]}
-    if not keys:
-        return {}
-    named = tests.c.leaf.in_({leaf_of(key) for key in keys.values()})
-    query = select_tests(repo_id, named).add_columns(tests.c.log_key, tests.c.junit_key)
-    by_leaf: dict[str, dict[Identity, TrackedTest]] = defaultdict(dict)
-    async with db.read() as conn:
-        for row in await conn.execute(query):
-            identity = Identity(log_key=row.log_key, junit_key=row.junit_key)
-            by_leaf[identity.leaf][identity] = tracked_from(row)
-    found = {}
-    for name, key in keys.items():
-        namesakes = by_leaf[leaf_of(key)]
-        as_logged = identify(namesakes, key, from_junit=False)
-        if known := as_logged or next((one for one in namesakes if one.junit_key == key), None):
-            found[name] = namesakes[known]
-    return found
+class JobHit(NamedTuple):
+    """A job of a pull request failed in a test, through no fault of its own."""
+
+    job_id: int
+    test: str
+    number: int
+    url: str
+    at: datetime
+    seconds: int
+
+
+def hits_of(job: Job, number: int, names: Collection[str]) -> list[JobHit]:
+    at = job.completed_at or job.started_at
+    return [
+        JobHit(job.id, name, number, job.log_url, at, seconds_of(job) // len(names))
+        for name in sorted(names)
+    ]
 
 
 async def add_hits(
-    db: Database, repo_id: int, number: int, hits: Mapping[Job, Collection[int]], now: datetime
+    db: Database, repo_id: int, hits: Sequence[JobHit], tracked: Mapping[str, TrackedTest]
 ) -> bool:
-    """`hits` gives the ids of the tests that each job failed in. True if any is new."""
-    test_ids = {test_id for some in hits.values() for test_id in some}
-    if not test_ids:
+    """True if a tracked test's figures have changed."""
+    if untracked := [hit for hit in hits if hit.test not in tracked][:MAX_UNTRACKED_HITS]:
+        rows = [
+            hit._asdict() | {"repo_id": repo_id, "leaf": leaf_of(key_of(hit.test))}
+            for hit in sorted(untracked)
+        ]
+        async with db.write() as conn:
+            await conn.execute(db.insert(untracked_hits).on_conflict_do_nothing(), rows)
+    wanted = {(tracked[hit.test].id, hit.job_id): hit for hit in hits if hit.test in tracked}
+    if not wanted:
         return False
-    of_pull = (pull_hits.c.test_id.in_(test_ids)) & (pull_hits.c.number == number)
     async with db.read() as conn:
-        query = select(pull_hits.c.test_id, pull_hits.c.job_id).where(of_pull)
-        known = {(test_id, job_id) for test_id, job_id in await conn.execute(query)}
-    new = [(t, job) for job, some in hits.items() for t in some if (t, job.id) not in known]
-    if not new:
-        return False
-    counted = {test_id for test_id, _ in known}
-    seconds: dict[int, int] = defaultdict(int)
-    for test_id, job in new:
-        seconds[test_id] += seconds_of(job) // len(hits[job])
-    rows = [
-        {"repo_id": repo_id, "number": number, "test_id": test_id, "job_id": job.id}
-        | {"url": job.log_url, "at": job.completed_at or now}
-        for test_id, job in new
-    ]
+        if wanted.keys() <= (await _stored(conn, wanted)).keys():
+            return False
     async with db.write() as conn:
         await lock_tests(db, conn, repo_id)
-        await conn.execute(db.insert(pull_hits).on_conflict_do_nothing(), rows)
-        for test_id, lost in seconds.items():
-            await conn.execute(
-                update(tests)
-                .where(tests.c.id == test_id)
-                .values(
-                    seconds_lost=tests.c.seconds_lost + lost,
-                    pulls_hit=tests.c.pulls_hit + int(test_id not in counted),
-                )
-            )
-    return True
+        known = await _stored(conn, wanted)
+        rows = [
+            {name: getattr(hit, name) for name in ("job_id", "number", "url", "at", "seconds")}
+            | {"repo_id": repo_id, "test_id": test_id}
+            for (test_id, job_id), hit in wanted.items()
+            if (test_id, job_id) not in known
+        ]
+        if rows:
+            await conn.execute(insert(pull_hits), rows)
+            await _recount(conn, known, await _stored(conn, wanted))
+    return bool(rows)
+
+
+async def withdraw_hits(
+    db: Database, repo_id: int, hits: Sequence[JobHit], tracked: Mapping[str, TrackedTest]
+) -> bool:
+    """They were the pull request's fault after all. True if a tracked test's figures change."""
+    if not hits:
+        return False
+    wanted = {(tracked[hit.test].id, hit.job_id): hit for hit in hits if hit.test in tracked}
+    of_jobs = select(untracked_hits.c.job_id, untracked_hits.c.test).where(
+        untracked_hits.c.repo_id == repo_id,
+        untracked_hits.c.job_id.in_({hit.job_id for hit in hits}),
+    )
+    async with db.read() as conn:
+        untracked = {(hit.job_id, hit.test) for hit in hits}.intersection(
+            map(tuple, await conn.execute(of_jobs))
+        )
+        stale = wanted.keys() & (await _stored(conn, wanted)).keys()
+    await _forget_untracked(db, repo_id, untracked)
+    if stale:
+        one = (pull_hits.c.test_id == bindparam("test")) & (pull_hits.c.job_id == bindparam("job"))
+        async with db.write() as conn:
+            await lock_tests(db, conn, repo_id)
+            known = await _stored(conn, wanted)
+            await conn.execute(delete(pull_hits).where(one), _keys(stale, "test", "job"))
+            await _recount(conn, known, await _stored(conn, wanted))
+    return bool(stale)
+
+
+async def adopt_hits(db: Database, repo_id: int, names: Collection[str]) -> None:
+    """These tests have failed on trunk, so the pull requests that they hit earlier now count."""
+    if not (leaves := sorted({leaf_of(key_of(name)) for name in names})[:MAX_NAMES]):
+        return
+    query = select(*untracked_hits.c[*JobHit._fields]).where(
+        untracked_hits.c.repo_id == repo_id, untracked_hits.c.leaf.in_(leaves)
+    )
+    async with db.read() as conn:
+        earlier = [JobHit(*row) for row in await conn.execute(query.limit(MAX_UNTRACKED_HITS))]
+    tracked = await tests_named(db, repo_id, {hit.test for hit in earlier})
+    adopted = [hit for hit in earlier if hit.test in tracked]
+    await add_hits(db, repo_id, adopted, tracked)
+    await _forget_untracked(db, repo_id, {(hit.job_id, hit.test) for hit in adopted})
+
+
+async def _forget_untracked(db: Database, repo_id: int, keys: Collection[tuple[int, str]]) -> None:
+    statement = delete(untracked_hits).where(
+        untracked_hits.c.repo_id == repo_id,
+        untracked_hits.c.job_id == bindparam("job"),
+        untracked_hits.c.test == bindparam("name"),
+    )
+    if keys:
+        async with db.write() as conn:
+            await conn.execute(statement, _keys(keys, "job", "name"))
+
+
+def _keys(keys: Collection[tuple[int, Any]], *names: str) -> list[dict[str, Any]]:
+    return [dict(zip(names, key, strict=True)) for key in sorted(keys)]
+
+
+async def _stored(conn: AsyncConnection, hits: Mapping[tuple[int, int], JobHit]) -> _Stored:
+    """All the hits of these tests on these pull requests."""
+    if not hits:
+        return {}
+    query = select(*pull_hits.c["test_id", "job_id", "number", "seconds"]).where(
+        pull_hits.c.test_id.in_({test_id for test_id, _ in hits}),
+        pull_hits.c.number.in_({hit.number for hit in hits.values()}),
+    )
+    return {(test, job): (number, lost) for test, job, number, lost in await conn.execute(query)}
+
+
+async def _recount(conn: AsyncConnection, before: _Stored, after: _Stored) -> None:
+    """By the difference, as a test's totals outlast its oldest hits."""
+    pulls, seconds = Counter[int](), Counter[int]()
+    for step, stored in ((-1, before), (1, after)):
+        for test_id, _ in {(test_id, number) for (test_id, _), (number, _) in stored.items()}:
+            pulls[test_id] += step
+        for (test_id, _), (_, lost) in stored.items():
+            seconds[test_id] += step * lost
+    statement = (
+        update(tests)
+        .where(tests.c.id == bindparam("test"))
+        .values(
+            pulls_hit=tests.c.pulls_hit + bindparam("pulls"),
+            seconds_lost=tests.c.seconds_lost + bindparam("seconds"),
+        )
+    )
+    if rows := [{"test": it, "pulls": pulls[it], "seconds": seconds[it]} for it in sorted(pulls)]:
+        await conn.execute(statement, rows)

@@ -1,6 +1,7 @@
 """Reads about tracked tests, for pages and issues."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 from unicodedata import normalize
@@ -11,6 +12,7 @@ from sqlalchemy import ColumnElement, Row, Select, select
 from bot.db.database import Database
 from bot.db.tables import tests
 from bot.flaky.history import days
+from bot.flaky.history_updater import Identity, identify
 from bot.flaky.model import (
     CommitResult,
     IssueState,
@@ -22,7 +24,7 @@ from bot.flaky.model import (
     TrackedTest,
 )
 from bot.flaky.tables import pull_hits, tracked_issues
-from bot.junit.identity import key_of
+from bot.junit.identity import key_of, leaf_of
 from bot.model.report import Link
 
 STATS = TypeAdapter(TestStats)
@@ -30,6 +32,7 @@ PLATFORMS = TypeAdapter(tuple[Platform, ...])
 RESULTS = TypeAdapter(list[CommitResult])
 RECENT_FAILURES = TypeAdapter(RecentFailures)
 MAX_HITS_READ = 300
+MAX_NAMES = 2000
 
 _PLAIN = ("id", "name", "first_seen", "last_seen", "pulls_hit", "seconds_lost")
 _BY_HARM = (tests.c.unhealthy, tests.c.pulls_hit, tests.c.seconds_lost, tests.c.id)
@@ -118,3 +121,23 @@ async def tests_ending_in(db: Database, repo_id: int, leaves: Collection[str]) -
     query = select_tests(repo_id, tests.c.leaf.in_(leaves))
     async with db.read() as conn:
         return [tracked_from(row) for row in await conn.execute(query)]
+
+
+async def tests_named(db: Database, repo_id: int, names: Collection[str]) -> dict[str, TrackedTest]:
+    keys = {name: key_of(name) for name in sorted(names)[:MAX_NAMES]}
+    if not keys:
+        return {}
+    named = tests.c.leaf.in_({leaf_of(key) for key in keys.values()})
+    query = select_tests(repo_id, named).add_columns(tests.c.log_key, tests.c.junit_key)
+    by_leaf: dict[str, dict[Identity, TrackedTest]] = defaultdict(dict)
+    async with db.read() as conn:
+        for row in await conn.execute(query):
+            identity = Identity(log_key=row.log_key, junit_key=row.junit_key)
+            by_leaf[identity.leaf][identity] = tracked_from(row)
+    found = {}
+    for name, key in keys.items():
+        namesakes = by_leaf[leaf_of(key)]
+        as_logged = identify(namesakes, key, from_junit=False)
+        if known := as_logged or next((one for one in namesakes if one.junit_key == key), None):
+            found[name] = namesakes[known]
+    return found

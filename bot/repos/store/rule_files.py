@@ -1,14 +1,17 @@
-"""Where a repository's rules files were found, and the last good text of each."""
+"""Where a repository's rules files were found, the last good text of each, and their faults."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
-from sqlalchemy import select
+from pydantic import TypeAdapter
+from sqlalchemy import select, update
 
 from bot.db.database import Database
-from bot.db.tables import rule_files
-from bot.model.rule_files import FORMATS, RuleFile
+from bot.db.tables import repos, rule_files
+from bot.model.rule_files import FORMATS, RuleFile, RuleProblem
+
+_PROBLEMS = TypeAdapter(tuple[RuleProblem, ...])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,3 +52,15 @@ async def rules_in_force(db: Database, repo_id: int) -> tuple[RuleFile, ...]:
         for path in paths
         if (place := places.get(path)) and place.last_good is not None
     )
+
+
+async def rule_problems(db: Database, repo_id: int) -> tuple[RuleProblem, ...]:
+    async with db.read() as conn:
+        stored = await conn.scalar(select(repos.c.rule_problems).where(repos.c.id == repo_id))
+    return _PROBLEMS.validate_json(stored or "[]")
+
+
+async def save_rule_problems(db: Database, repo_id: int, problems: tuple[RuleProblem, ...]) -> None:
+    stored = _PROBLEMS.dump_json(problems).decode()
+    async with db.write() as conn:
+        await conn.execute(update(repos).where(repos.c.id == repo_id).values(rule_problems=stored))

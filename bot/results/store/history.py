@@ -1,11 +1,12 @@
 """Questions about past results that verdicts rest on."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from functools import cache
+from typing import Any
 
-from sqlalchemy import ColumnElement, RowMapping, case, exists, func, or_, select
+from sqlalchemy import ColumnElement, RowMapping, Select, case, exists, func, or_, select
 
 from bot.db.database import Database
 from bot.db.tables import failures, jobs, pulls
@@ -13,7 +14,7 @@ from bot.model.facts import FailedElsewhere, Flip
 from bot.model.failure import Failure
 from bot.model.jobs import FIRST_ASSIGNED_ID, Job, Origin, Outcome, full_name_of
 from bot.model.repo import Pull
-from bot.results.store.jobs import job_from, select_jobs
+from bot.results.store.jobs import jobs_from, select_jobs, select_rows
 
 MAX_OLDER_FLIPS = 200
 MAX_FAILED_ELSEWHERE = 50
@@ -91,7 +92,9 @@ async def flips(
     db: Database, repo_id: int, signatures: Collection[str], pull: Pull, since: datetime
 ) -> dict[str, list[Flip]]:
     """Others' flips. One in an unmerged PR comes back untrusted, for the caller to check."""
-    without_analysis = [column for column in jobs.c if column.name != "reading"]
+    without_analysis = [
+        column for column in jobs.c if column.name not in ("reading", "failure_refs")
+    ]
     query = (
         select(failures.c.signature, pulls.c.author, pulls.c.merged, *without_analysis)
         .select_from(_WITH_PULLS)
@@ -106,9 +109,8 @@ async def flips(
         .order_by(failures.c.seen_at.desc(), jobs.c.id.desc())
     )
     found = defaultdict(list)
-    async with db.read() as conn:
-        for row in (await conn.execute(query)).mappings():
-            found[row["signature"]].append(_flip_from(row))
+    for row, job in await _rows_and_jobs(db, query):
+        found[row["signature"]].append(_flip_from(row, job))
     return found
 
 
@@ -145,12 +147,15 @@ async def flips_under_other_rules(
         .order_by(jobs.c.started_at.desc(), jobs.c.id.desc())
         .limit(MAX_OLDER_FLIPS)
     )
-    async with db.read() as conn:
-        return [_flip_from(row) for row in (await conn.execute(query)).mappings()]
+    return [_flip_from(row, job) for row, job in await _rows_and_jobs(db, query)]
 
 
-def _flip_from(row: RowMapping) -> Flip:
-    job = job_from(row)
+async def _rows_and_jobs(db: Database, query: Select[Any]) -> Iterator[tuple[RowMapping, Job]]:
+    rows = await select_rows(db, query)
+    return zip(rows, await jobs_from(db, rows), strict=True)
+
+
+def _flip_from(row: RowMapping, job: Job) -> Flip:
     on_trunk = job.origin is Origin.TRUNK
     author = None if on_trunk else row["author"]
     return Flip(job=job, author=author, trusted=on_trunk or row["merged"])
@@ -254,16 +259,15 @@ async def failed_elsewhere(
         .order_by(jobs.c.id.desc())
         .limit(MAX_FAILED_ELSEWHERE)
     )
-    async with db.read() as conn:
-        return [
-            FailedElsewhere(
-                job=job_from(row),
-                author=row["author"],
-                base_branch=row["base_branch"],
-                flipped=bool(row["flipped"]),
-            )
-            for row in (await conn.execute(query)).mappings()
-        ]
+    return [
+        FailedElsewhere(
+            job=job,
+            author=row["author"],
+            base_branch=row["base_branch"],
+            flipped=bool(row["flipped"]),
+        )
+        for row, job in await _rows_and_jobs(db, query)
+    ]
 
 
 async def failed_alike_on(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -20,24 +21,41 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from bot.db.database import Database
 from bot.db.tables import failures, jobs
+from bot.model.failure import Failure
 from bot.model.jobs import FIRST_ASSIGNED_ID, Job, LogAnalysis, Origin, Outcome
+from bot.results.store.failures import FailureRef, FailureWriter, failures_at
 
 _ANALYSIS = TypeAdapter(LogAnalysis)
+_REFS = TypeAdapter(list[FailureRef])
 _PLAIN = [field.name for field in fields(Job) if field.name != "analysis"]
 _FAILURE_FIELDS = ("signature", "test", "text", "detail", "rule", "generic", "ended_step")
 
 
-def job_from(row: RowMapping) -> Job:
-    """A row of `jobs` as a Job. Its analysis is left out if it was not selected."""
+async def jobs_from(db: Database, rows: Sequence[RowMapping]) -> list[Job]:
+    """Rows of one repository's `jobs`. The analyses are left out if they were not selected."""
+    refs = [_REFS.validate_json(row.get("failure_refs") or "[]") for row in rows]
+    found = await failures_at(db, rows[0]["repo_id"], chain(*refs)) if any(refs) else {}
+    return [_job_from(row, its, found) for row, its in zip(rows, refs, strict=True)]
+
+
+def _job_from(
+    row: RowMapping, refs: Sequence[FailureRef], found: Mapping[FailureRef, Failure]
+) -> Job:
     values: dict[str, Any] = {name: row[name] for name in _PLAIN}
     values |= {"origin": Origin(row["origin"]), "outcome": Outcome(row["outcome"])}
-    analysis = row.get("reading")
-    return Job(**values, analysis=_ANALYSIS.validate_json(analysis) if analysis else None)
+    # With a failure gone it counts as unread, and not as a job that has fewer.
+    analysis = row.get("reading") if all(ref in found for ref in refs) else None
+    job = Job(**values, analysis=_ANALYSIS.validate_json(analysis) if analysis else None)
+    return job.with_failures(found[ref] for ref in refs) if refs else job
+
+
+async def select_rows(db: Database, query: Select[Any]) -> Sequence[RowMapping]:
+    async with db.read() as conn:
+        return (await conn.execute(query)).mappings().all()
 
 
 async def select_jobs(db: Database, query: Select[Any]) -> list[Job]:
-    async with db.read() as conn:
-        return [job_from(row) for row in (await conn.execute(query)).mappings()]
+    return await jobs_from(db, await select_rows(db, query))
 
 
 async def find_jobs(db: Database, repo_id: int, *conditions: ColumnElement[bool]) -> list[Job]:
@@ -123,7 +141,10 @@ async def save_analysis(
     db: Database, repo_id: int, job: Job, flaky_rules: Mapping[str, str] | None = None
 ) -> None:
     """Save `job.analysis`. `flaky_rules` gives the id of the rule that matches each signature."""
-    assert job.analysis
+    bare, writer = job.with_failures(()).analysis, FailureWriter()
+    assert bare
+    refs = _REFS.dump_json([writer.ref_to(failure) for failure in job.failures]).decode()
+    await writer.save(db, repo_id, job.started_at)
     rows = [
         {name: getattr(failure, name) for name in _FAILURE_FIELDS}
         | {
@@ -135,12 +156,12 @@ async def save_analysis(
         }
         for position, failure in enumerate(job.failures)
     ]
-    analysis = _ANALYSIS.dump_json(job.analysis, exclude_defaults=True).decode()
+    analysis = _ANALYSIS.dump_json(bare, exclude_defaults=True).decode()
     async with db.write() as conn:
         await conn.execute(
             update(jobs)
             .where(jobs.c.repo_id == repo_id, jobs.c.id == job.id)
-            .values(reading=analysis)
+            .values(reading=analysis, failure_refs=refs)
         )
         await conn.execute(
             delete(failures).where(failures.c.repo_id == repo_id, failures.c.job_id == job.id)

@@ -17,8 +17,11 @@ from bot.model.facts import QueueEntry
 from bot.model.repo import Pull
 from bot.model.report import PullState, Report
 from bot.repos.store.pulls import is_pull
+from bot.results.store.failures import FailureWriter, failures_at
+from bot.triage.store.findings import StoredFindings, with_findings, without_findings
 
 REPORT = TypeAdapter(Report)
+_FINDINGS = TypeAdapter(StoredFindings)
 _PULL = TypeAdapter(Pull)
 _PULL_FIELDS = (
     *("title", "author", "head_sha", "head_branch", "base_branch"),
@@ -75,9 +78,17 @@ async def other_pulls_at(db: Database, repo_id: int, sha: str, number: int) -> l
 
 
 async def latest_report(db: Database, repo_id: int, number: int) -> Report | None:
+    query = select(pulls.c.report, pulls.c.findings).where(is_pull(repo_id, number))
     async with db.read() as conn:
-        stored = await conn.scalar(select(pulls.c.report).where(is_pull(repo_id, number)))
-    return await asyncio.to_thread(REPORT.validate_json, stored) if stored else None
+        row = (await conn.execute(query)).first()
+    if not row or not row.report:
+        return None
+    report = await asyncio.to_thread(REPORT.validate_json, row.report)
+    if not row.findings:
+        return report
+    stored = await asyncio.to_thread(_FINDINGS.validate_json, row.findings)
+    found = await failures_at(db, repo_id, stored.refs)
+    return await asyncio.to_thread(with_findings, report, stored, found)
 
 
 _QUEUED = select(queue_entries.c.sha).where(
@@ -106,9 +117,17 @@ async def report_version(db: Database, repo_id: int, number: int) -> ReportVersi
 
 
 async def save_report(db: Database, report: Report, now: datetime) -> None:
-    stored = REPORT.dump_json(report, exclude_defaults=True).decode()
+    writer = FailureWriter()
+    bare, findings = await asyncio.to_thread(without_findings, report, writer)
+    await writer.save(db, report.repo.id, now)
     statement = update(pulls).where(is_pull(report.repo.id, report.pull.number))
-    values = {"report": stored, "state": report.state, "judged_at": now, "settled": False}
+    values = {
+        "report": REPORT.dump_json(bare, exclude_defaults=True).decode(),
+        "findings": _FINDINGS.dump_json(findings, exclude_defaults=True).decode(),
+        "state": report.state,
+        "judged_at": now,
+        "settled": False,
+    }
     async with db.write() as conn:
         await conn.execute(statement.values(values))
 

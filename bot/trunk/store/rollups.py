@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
+from heapq import nlargest
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Subquery, case, exists, extract, func, or_, select
+from sqlalchemy import ColumnElement, Subquery, Text, case, cast, exists, extract, func, or_, select
 
 from bot.db.database import Database
 from bot.db.tables import failures, jobs, rollups, tests
@@ -18,6 +19,7 @@ from bot.trunk.model import Cause, Losses, Rollup, Summary
 from bot.trunk.store.commits import CUT_SHORT, LEADING_FAILURE, stopped_by
 
 LEADERS = 30
+PULLS_LINKED = 8
 
 _ROLLUP = TypeAdapter(Rollup)
 _SUMMARY = TypeAdapter(Summary)
@@ -36,6 +38,11 @@ _LOSSES = (
     func.count(jobs.c.pull_number.distinct()).label("pulls"),
     func.coalesce(func.sum(_SECONDS), 0).label("seconds"),
 )
+_again = jobs.alias("again")
+_RECOVERED = exists().where(
+    *(_again.c[name] == jobs.c[name] for name in ("repo_id", "sha", "key", "name", "run_id")),
+    _again.c.outcome == Outcome.PASSED,
+)
 
 
 def _failed_since(repo_id: int, since: datetime) -> ColumnElement[bool]:
@@ -52,6 +59,21 @@ async def losses(db: Database, repo_id: int, since: datetime) -> Losses:
     async with db.read() as conn:
         row = (await conn.execute(query)).mappings().one()
     return Losses(**{name: int(total) for name, total in row.items()})
+
+
+async def red_commits(
+    db: Database, repo_id: int, shas: Collection[str], since: datetime
+) -> set[str]:
+    """Those of trunk's on which a job failed, and no re-run passed."""
+    query = select(jobs.c.sha).where(
+        _failed_since(repo_id, since),
+        jobs.c.sha.in_(list(shas)),
+        jobs.c.origin == Origin.TRUNK,
+        ~jobs.c.tolerated,
+        ~_RECOVERED,
+    )
+    async with db.read() as conn:
+        return set(await conn.scalars(query.distinct()))
 
 
 async def leading_causes(db: Database, repo_id: int, since: datetime) -> tuple[Cause, ...]:
@@ -74,6 +96,7 @@ async def leading_causes(db: Database, repo_id: int, since: datetime) -> tuple[C
             job=Link(job.full_name, job.log_url),
             flaky_rule=rows[job.id]["flaky_rule"],
             last_seen=rows[job.id]["last_seen"],
+            pull_numbers=_newest(rows[job.id]["pull_numbers"]),
             **{name: int(rows[job.id][name]) for name in _COUNTS},
         )
         for job in await select_jobs(db, latest)
@@ -81,13 +104,12 @@ async def leading_causes(db: Database, repo_id: int, since: datetime) -> tuple[C
     )
 
 
+def _newest(numbers: str | None) -> tuple[int, ...]:
+    return tuple(nlargest(PULLS_LINKED, set(map(int, numbers.split(","))))) if numbers else ()
+
+
 def _totals(repo_id: int, since: datetime) -> Subquery:
     """A job counts once, under its leading failure, so that no time is counted twice."""
-    again = jobs.alias("again")
-    recovered = exists().where(
-        *(again.c[name] == jobs.c[name] for name in ("repo_id", "sha", "key", "name", "run_id")),
-        again.c.outcome == Outcome.PASSED,
-    )
     return (
         select(
             func.max(failures.c.flaky_rule).label("flaky_rule"),
@@ -95,7 +117,8 @@ def _totals(repo_id: int, since: datetime) -> Subquery:
             func.max(func.coalesce(jobs.c.completed_at, jobs.c.started_at)).label("last_seen"),
             func.count(jobs.c.key.distinct()).label("distinct_jobs"),
             _count_of(jobs.c.origin == Origin.TRUNK).label("trunk_jobs"),
-            _count_of(recovered).label("recovered_jobs"),
+            _count_of(_RECOVERED).label("recovered_jobs"),
+            func.aggregate_strings(cast(jobs.c.pull_number, Text), ",").label("pull_numbers"),
             *_LOSSES,
         )
         .select_from(jobs.outerjoin(failures, LEADING_FAILURE))

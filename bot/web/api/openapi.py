@@ -38,7 +38,7 @@ OPERATIONS: Mapping[str, Operation] = {
     f"{_REPO}/pulls/{{number}}/report": Operation(pulls.ReportResponse, ("page",)),
     f"{_REPO}/tests": Operation(flaky.FlakyTestsResponse, ("q", "page")),
     f"{_REPO}/test": Operation(flaky.FlakyTestResponse, required=("id",)),
-    f"{_REPO}/rules": Operation(repos.RulesResponse),
+    f"{_REPO}/rules": Operation(repos.RulesResponse, ("rule",)),
     f"{_REPO}/disabled-tests": Operation(flaky.DisabledTestsResponse),
     f"{_REPO}/uploads": Operation(
         flaky.UploadResponse, ("check",), required=("commit", "branch", "job", "url"), method="post"

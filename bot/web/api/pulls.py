@@ -5,7 +5,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from bot.web.api.shared import ApiModel, FailureJson, IncidentJson, LinkJson, RepoJson
+from bot.web.api.shared import (
+    ApiModel,
+    FailureJson,
+    IncidentJson,
+    LinkJson,
+    RepoJson,
+    RuleProblemJson,
+)
 
 VerdictName = Literal[
     "new",
@@ -128,14 +135,6 @@ class JobVerdictJson(ApiModel):
 class JobCountsJson(ApiModel):
     passed: int
     pending: int
-
-
-class RuleProblemJson(ApiModel):
-    path: str
-    line: int
-    message: str
-    remedy: str
-    warning: bool
 
 
 class VerdictChangeJson(ApiModel):

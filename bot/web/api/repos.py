@@ -5,7 +5,15 @@ from typing import Literal
 
 from pydantic import Field
 
-from bot.web.api.shared import ApiModel, CauseJson, CommitJson, IncidentJson, LinkJson, RepoJson
+from bot.web.api.shared import (
+    ApiModel,
+    CauseJson,
+    CommitJson,
+    IncidentJson,
+    LinkJson,
+    RepoJson,
+    RuleProblemJson,
+)
 
 ResultName = Literal[
     "failed", "pending", "tolerated", "recovered", "cancelled", "passed", "skipped"
@@ -17,6 +25,7 @@ class TrunkSummaryJson(ApiModel):
     strip: str
     committed_at: datetime | None
     broken_since: datetime | None
+    red_seconds: int
 
 
 class ListedRepoJson(ApiModel):
@@ -24,6 +33,21 @@ class ListedRepoJson(ApiModel):
     suspended: bool
     trunk: TrunkSummaryJson | None
     ailing_tests: int = Field(validation_alias="unhealthy_tests")
+
+
+class RepoCauseJson(ApiModel):
+    repo: str
+    job: LinkJson
+    pulls: int
+
+
+class CommonCauseJson(ApiModel):
+    text: str
+    flaky_rule: str | None
+    jobs: int
+    pulls: int
+    seconds: int
+    repos: list[RepoCauseJson]
 
 
 class ReposResponse(ApiModel):
@@ -34,6 +58,8 @@ class ReposResponse(ApiModel):
     page: int
     more: bool
     repos: list[ListedRepoJson]
+    days: int
+    causes: list[CommonCauseJson]
 
 
 class ColumnJson(ApiModel):
@@ -128,11 +154,21 @@ class UnexplainedJson(ApiModel):
     rule: str
 
 
+class ExcusedPullJson(ApiModel):
+    number: int
+    title: str
+    wrongly: bool
+    at: datetime
+
+
 class RulesResponse(ApiModel):
     """How each flaky rule has done, and the frequent failures that none explains."""
 
     repo: RepoJson
+    problems: list[RuleProblemJson]
     rules: list[RuleScoreJson]
+    rule: str | None
+    excused: list[ExcusedPullJson]
     evidence: list[EvidenceScoreJson]
     days: int
     unexplained: list[UnexplainedJson]

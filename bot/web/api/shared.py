@@ -71,5 +71,14 @@ class CauseJson(ApiModel):
     trunk_jobs: int
     recovered_jobs: int
     pulls: int
+    pull_numbers: list[int]
     seconds: int
     last_seen: datetime
+
+
+class RuleProblemJson(ApiModel):
+    path: str
+    line: int
+    message: str
+    remedy: str
+    warning: bool

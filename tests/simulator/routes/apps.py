@@ -38,7 +38,9 @@ def get_hook_config(request):
 
 @routes("PATCH", "/app/hook/config", "app")
 def update_hook_config(request):
-    request.github.app.webhook_secret = request.body["secret"]
+    app = request.github.app
+    app.webhook_secret = request.body.get("secret", app.webhook_secret)
+    app.webhook_url = request.body.get("url", app.webhook_url)
     return get_hook_config(request)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.benchmarks.chaos import differences, play
+from tests.benchmarks.chaos.play import differences, play
 from tests.harness import on_both_databases
 
 PULLS, SEED = 4, 1

@@ -83,13 +83,16 @@ def fill(github, bot):
         create = partial(github.create_repo, owner=OWNER, installed=False)
         repo = create("shop", files={".github/whyred.yml": RULES})
         quiet, idle = create("billing", private=True), create("handbook")
+        neighbour = create("storefront")
     commits = _trunk(github, repo)
     for n in range(4):
         with github.ago(days=4 - n, hours=3):
             quiet.push(message=CHANGES[n]).run({"test": passed(minutes=3)})
+            result = logs.apt_outage() if n == 1 else None
+            neighbour.push(message=CHANGES[n]).run({"build": _taking(5, result)})
     # Installing them only now has the bot read their past, as on its first day.
     with github.lock:
-        for each in (repo, quiet, idle):
+        for each in (repo, quiet, idle, neighbour):
             github.install(each)
     bot.settle(timeout=WAIT_TIMEOUT)
     _earlier_pulls(github, bot, repo, commits[28])

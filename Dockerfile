@@ -11,9 +11,8 @@ RUN /opt/whyred/bin/pip install --no-cache-dir --constraint requirements.txt .
 FROM python:3.11-slim
 COPY --from=build /opt/whyred /opt/whyred
 RUN install -d -o 10001 -g 10001 -m 700 /data
-ENV PATH=/opt/whyred/bin:$PATH WHYRED_DATA_DIR=/data PORT=8080
-# Otherwise each thread keeps the memory that a large report has passed through.
-ENV MALLOC_ARENA_MAX=2
+# With more arenas, each thread keeps the memory that a large report has passed through.
+ENV PATH=/opt/whyred/bin:$PATH WHYRED_DATA_DIR=/data PORT=8080 MALLOC_ARENA_MAX=2
 USER 10001:10001
 VOLUME /data
 EXPOSE 8080

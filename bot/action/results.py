@@ -34,7 +34,8 @@ def verdict_of(report: Report | None) -> str:
         return "none"
     head = report.of_head()
     # There are no last good settings to fall back on, and the broken ones may forbid an excuse.
-    if head.fails_gate or (head.rule_problems and head.verdicts):
+    are_broken = any(not problem.warning for problem in head.rule_problems)
+    if head.fails_gate or (are_broken and head.verdicts):
         return "blocked"
     if not head.final:
         return "pending"

@@ -1,5 +1,6 @@
 """One pass over a repository's breakages, rebuilt from the stored results."""
 
+import logging
 from datetime import timedelta
 
 from bot.breakages.confirm import confirm, is_outage_on
@@ -16,6 +17,8 @@ from bot.services import Services
 from bot.trunk.timeline import trunk_timeline
 from bot.verdict.control_issues import read_control_issues
 
+log = logging.getLogger(__name__)
+
 
 async def act_on_breakages(services: Services, repo: Repo, task: Task) -> None:
     db, now, timing = services.db, services.now(), services.timing
@@ -31,6 +34,9 @@ async def act_on_breakages(services: Services, repo: Repo, task: Task) -> None:
         return
     controls = read_control_issues(await control_issues(services, repo))
     timeline = await trunk_timeline(services, repo, book, excuses(book, controls, now), followed)
+    if timeline.lacks_excuses:
+        log.warning("the flaky rules cost too much to try, so no breakage is told of or re-run")
+        return
 
     waits = []
     if book.settings.trunk.confirm and await confirm(services, repo, book, timeline):

@@ -18,7 +18,6 @@ class Source(StrEnum):
     LOG = "log"
     ANNOTATIONS = "annotations"
     REPORTS = "reports"
-    FLAKY_RULES = "flaky_rules"
 
 
 MAY_HIDE_A_JOB = frozenset({Source.PULL, Source.RULES, Source.RUNS, Source.JOBS, Source.CHECKS})
@@ -38,7 +37,6 @@ _NAMES = {
     Source.LOG: "a job's log",
     Source.ANNOTATIONS: "a check's annotations",
     Source.REPORTS: "a job's test reports",
-    Source.FLAKY_RULES: "the repository's flaky rules",
 }
 
 

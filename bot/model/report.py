@@ -250,7 +250,7 @@ class Report:
     incidents: tuple[Incident, ...] = ()
     links: tuple[Link, ...] = ()
     rule_problems: tuple[RuleProblem, ...] = ()
-    """Why the default branch's rules are not in force."""
+    """Why the default branch's rules are not in force or, in a warning, were not tried."""
     rules_review: RulesReview | None = None
     notes: tuple[Note, ...] = ()
     retries: Retries = Retries()

@@ -14,7 +14,8 @@ def problems_text(report: Report, limit: int) -> str:
         return ""
     first = report.rule_problems[0]
     rules = md.link("The repository's rules", rule_file_url(report.repo, first.path, first.line))
-    title = f"⚠️ **{rules} cannot be used**, so the last good ones apply."
+    effect = "they excuse nothing here" if first.warning else "the last good ones apply"
+    title = f"⚠️ **{rules} cannot be used**, so {effect}."
     return f"{title}\n\n{_problem_list(report.rule_problems, limit)}"
 
 

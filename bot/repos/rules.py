@@ -29,6 +29,7 @@ from bot.repos.store.repos import active_repos
 from bot.repos.store.rule_files import (
     RulePlace,
     rule_places,
+    rule_problems,
     rules_in_force,
     save_rule_places,
     save_rule_problems,
@@ -72,11 +73,11 @@ async def current_rules(
     )
     await save_rule_places(services.db, repo.id, [it for it in read if _is_news(it, places)])
 
-    seen = digest(rules.book.files, rules.problems)
-    has_changed = await cache.get(services.db, repo.id, _LAST_SEEN) != seen
-    if has_changed or rules.problems:
+    if rules.problems != await rule_problems(services.db, repo.id):
         await save_rule_problems(services.db, repo.id, rules.problems)
-    if has_changed:
+
+    seen = digest(rules.book.files, rules.problems)
+    if await cache.get(services.db, repo.id, _LAST_SEEN) != seen:
         if places:
             await refresh_pulls(services, repo)
         if repo.full_name == f"{repo.owner}/{ORGANISATION_REPO}":

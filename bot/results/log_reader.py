@@ -23,6 +23,7 @@ from bot.results.job_reports import JobReports
 from bot.results.jobs import results_elsewhere
 from bot.results.store.jobs import get_job, save_analysis
 from bot.rulebook.book import Rulebook
+from bot.rulebook.budget import MatchBudget
 from bot.sandbox.processes import OverBudget, WorkFailed
 from bot.services import Services
 
@@ -56,6 +57,7 @@ class LogReader:
         self._baselines_left = MAX_BASELINES
         self._finding_baseline = asyncio.Lock()
         self._read_now: dict[int, LogAnalysis | None] = {}
+        self._budget = MatchBudget()
         self._distinct: dict[Failure, Failure] = {}
 
     async def read_all(self, jobs: Sequence[Job], wanted: Iterable[Job]) -> list[Job]:
@@ -111,7 +113,7 @@ class LogReader:
             read = read.with_failures(map(self._shared, read.failures))
             self._read_now[job.id] = read.analysis
             if analysis != job.analysis:
-                await save_read_job(self._services, self._repo, self._book, read)
+                await save_read_job(self._services, self._repo, self._book, read, self._budget)
             return read
 
     def _shared(self, failure: Failure) -> Failure:
@@ -229,14 +231,16 @@ class LogReader:
             return None
 
 
-async def save_read_job(services: Services, repo: Repo, book: Rulebook, job: Job) -> None:
+async def save_read_job(
+    services: Services, repo: Repo, book: Rulebook, job: Job, budget: MatchBudget | None = None
+) -> None:
     today = services.now().date()
 
     def matching_rules() -> dict[str, str]:
         found = ((f, book.flaky_rule_for(job.full_name, f, today)) for f in job.failures)
         return {failure.signature: rule.id for failure, rule in found if rule}
 
-    rules = await services.scanner.match(repo.id, matching_rules)
+    rules = await services.scanner.match(repo.id, matching_rules, budget)
     await save_analysis(services.db, repo.id, job, rules)
 
 

@@ -29,11 +29,11 @@ async def annotate(services: Services, report: Report, book: Rulebook) -> Report
         db, repo.id, number, partial(grading.revise, report=report), services.now()
     )
 
-    hits = await _innocent_failures(services, report)
+    hits, real = await _innocent_failures(services, report), _withdrawn_excuses(report)
     names = {finding.failure.test for judged in report.verdicts for finding in judged.findings}
-    tests = await tests_named(db, repo.id, {*filter(None, names), *(hit.test for hit in hits)})
+    tests = await tests_named(db, repo.id, {*filter(None, names), *(it.test for it in hits + real)})
     added = await add_hits(db, repo.id, hits, tests)
-    withdrawn = await withdraw_hits(db, repo.id, _withdrawn_excuses(report), tests)
+    withdrawn = await withdraw_hits(db, repo.id, real, tests)
     if (added or withdrawn) and any(test.issue for test in tests.values()):
         await services.queue.enqueue(track_issues_task(repo))
 

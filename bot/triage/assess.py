@@ -7,10 +7,11 @@ from functools import partial
 from bot.concurrency import both
 from bot.github.missing import Missing, noting
 from bot.model.facts import PullFacts
-from bot.model.missing import MissingEvidence, Source
+from bot.model.missing import Source
 from bot.model.queue import Priority, Task
 from bot.model.repo import Pull, Repo
 from bot.model.report import Report
+from bot.model.rule_files import SETTINGS_PATHS, RuleProblem
 from bot.repos.rules import Rules
 from bot.results.log_reader import LogReader
 from bot.results.runs import runs_at
@@ -26,8 +27,6 @@ from bot.triage.shared_commit import Sharing, sharing_of
 from bot.triage.store import pulls as store
 from bot.triage.store.pulls import StoredPull
 from bot.verdict.judge import judge
-
-_COSTLY_RULES = MissingEvidence(Source.FLAKY_RULES, "they cost too much to try on these failures")
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,9 +133,10 @@ async def assess(
         review = await review_rules(services, repo, pull, book, branching)
     facts = await collector.collect(head, branching, sharing)
     site = services.public_url
+    report = await _judged(services, facts, book)
     report = replace(
-        await _judged(services, facts, book),
-        rule_problems=rules.problems,
+        report,
+        rule_problems=(*rules.problems, *report.rule_problems),
         rules_review=review,
         page_url=site and f"{site}/{repo.full_name}/pull/{pull.number}",
         docs_url=site and f"{site}/docs/verdicts",
@@ -150,8 +150,16 @@ async def _judged(services: Services, facts: PullFacts, book: Rulebook) -> Repor
     if not budget.is_spent:
         return report
     # Now none of them matches, so that no verdict depends on where the budget ended.
-    facts = replace(facts, missing=(*facts.missing, _COSTLY_RULES))
-    return await match(facts.repo.id, partial(judge, facts, book), budget)
+    report = await match(facts.repo.id, partial(judge, facts, book), budget)
+    own = next((rule for rule in book.flaky_rules if not rule.builtin), None)
+    problem = RuleProblem(
+        path=own.path if own else SETTINGS_PATHS[0],
+        line=own.line if own else 1,
+        message="the flaky rules, with any in an incident, cost too much to try on these failures",
+        remedy="Simplify their patterns, above all long counts such as .{100}.",
+        warning=True,
+    )
+    return replace(report, rule_problems=(problem,))
 
 
 def _may_stand(report: Report, confirmed: Report | None) -> bool:

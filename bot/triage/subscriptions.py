@@ -54,8 +54,11 @@ def _others_failures(facts: PullFacts, verdict: JobVerdict, book: Rulebook) -> I
         return
     if first.failure.generic and verdict.job.stop is not Stop.TIMEOUT:
         return
-    # Another job of trunk can only corroborate a rule, and no built-in one excuses a test.
-    if first.failure.test and not any(rule.needs_corroboration for rule in book.settings.flaky):
+    # Another job of trunk can only bear a rule out, and no built-in one excuses a test.
+    may_be_borne_out = first.evidence.basis is Basis.LONE_OUTAGE or any(
+        rule.needs_corroboration for rule in book.settings.flaky
+    )
+    if first.failure.test and not may_be_borne_out:
         yield failure_in_trunk_job(first.failure.signature, verdict.job.key)
     else:
         yield failure_on(first.failure.signature, trunk=True)

@@ -135,6 +135,7 @@ class Summary:
     """The latest commits, oldest first: `.` passed, `x` failed, `~` passed on a re-run."""
     committed_at: datetime | None
     broken_since: datetime | None = None
+    at: datetime | None = None
     red_seconds: int = 0
     causes: tuple[CauseSummary, ...] = ()
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.model.report import Link
+from bot.rulebook.builtin import builtin_rules
 from bot.trunk.model import Cause, CauseSummary, Summary, TrunkCommit
 
 CAUSES_SUMMARISED = 20
@@ -30,7 +31,7 @@ class CommonCause:
 
 
 def summarised(causes: Iterable[Cause]) -> tuple[CauseSummary, ...]:
-    """Without a bare exit code or a timeout, which look alike in any two repositories."""
+    """Without generic lines, which look alike in any two repositories."""
     specific = (cause for cause in causes if not cause.failure.generic)
     return tuple(
         CauseSummary(
@@ -48,10 +49,12 @@ def summarised(causes: Iterable[Cause]) -> tuple[CauseSummary, ...]:
 
 def common_causes(by_name: Mapping[str, Summary]) -> list[CommonCause]:
     """Those in the most repositories first, then by pull requests and by time lost."""
-    groups = defaultdict(list)
+    groups, builtin = defaultdict(list), {rule.id for rule in builtin_rules().flaky}
     for name, summary in by_name.items():
         for cause in summary.causes:
-            groups[cause.flaky_rule or cause.signature].append((name, cause))
+            # Two repositories' own rules may share an id and nothing else.
+            key = cause.flaky_rule if cause.flaky_rule in builtin else cause.signature
+            groups[key].append((name, cause))
     found = [
         CommonCause(
             text=group[0][1].text,

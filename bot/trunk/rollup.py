@@ -1,8 +1,11 @@
 """Keeps the totals that the pages show, so that no view has to add up a repository's history."""
 
 import time
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
+from bot.concurrency import each
 from bot.model.facts import HISTORY_DAYS
 from bot.model.queue import Task
 from bot.model.repo import Repo
@@ -35,6 +38,20 @@ async def current_rollup(services: Services, repo: Repo) -> Rollup | None:
     return rollup
 
 
+async def current_summaries(services: Services, repos: Sequence[Repo]) -> dict[int, Summary]:
+    """By id. A trunk that was broken when it was summed up has been red since."""
+    now, found = services.now(), await rollups.summaries(services.db, [repo.id for repo in repos])
+    stale = [r for r in repos if (it := found.get(r.id)) and (not it.at or now - it.at > _STALE)]
+    delay = services.timing.rollup_delay
+    await each(services.queue.enqueue(rollup_task(repo), delay=delay) for repo in stale)
+
+    def until_now(it: Summary) -> Summary:
+        red = timedelta(seconds=it.red_seconds) + (now - (it.at or it.broken_since or now))
+        return replace(it, red_seconds=round(min(red, WINDOW).total_seconds()))
+
+    return {id_: until_now(it) if it.broken_since else it for id_, it in found.items()}
+
+
 async def refresh_rollup(services: Services, repo: Repo, task: Task) -> None:
     db, now = services.db, services.now()
     if last := await rollups.rollup_of(db, repo.id):
@@ -55,6 +72,7 @@ async def refresh_rollup(services: Services, repo: Repo, task: Task) -> None:
         broken_jobs=len({job.title for breakage in broken for job in breakage.jobs}),
         strip=strip_of(grid),
         broken_since=broken_since,
+        at=now,
         red_seconds=await _time_red(services, repo, timeline, broken_since, now),
         causes=summarised(causes),
         committed_at=grid.rows[0].commit.committed_at if grid.rows else None,

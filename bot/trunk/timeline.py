@@ -8,6 +8,7 @@ from bot.model.failure import Failure
 from bot.model.jobs import Job, Outcome
 from bot.model.repo import Repo
 from bot.rulebook.book import Rulebook
+from bot.rulebook.budget import MatchBudget
 from bot.services import Services
 from bot.timeline.breakages import breakages
 from bot.timeline.model import Breakage, JobResult
@@ -27,6 +28,8 @@ class Timeline:
     breakages: list[Breakage]
     jobs: Mapping[int, Job]
     """Those that it was made from, by id."""
+    lacks_excuses: bool = False
+    """The flaky rules cost too much to try, so a known flake may stand as a breakage."""
 
 
 def by_flaky_rule(book: Rulebook, today: date) -> Excuse:
@@ -73,7 +76,9 @@ async def trunk_timeline(
         counted = (result for result in results if result.name not in ignored)
         return breakages(list(line)[::-1], counted, after_gaps(line))
 
-    return Timeline(line, await services.scanner.match(repo.id, work), jobs)
+    budget = MatchBudget()
+    found = await services.scanner.match(repo.id, work, budget)
+    return Timeline(line, found, jobs, lacks_excuses=budget.is_spent)
 
 
 async def _start_results(

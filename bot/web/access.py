@@ -2,13 +2,15 @@
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from aiohttp import web
 from cachetools import TTLCache
 
+from bot.concurrency import each
 from bot.github import people
 from bot.github.errors import GitHubError
 from bot.model.repo import Repo
@@ -99,6 +101,19 @@ async def listed_repos(request: web.Request) -> list[Installed]:
         for it in await all_installed(services.db)
         if it.repo.id in readable or (public_pages and it.public_since(oldest))
     ]
+
+
+async def confirmed_among(request: web.Request, listed: Sequence[Installed]) -> list[Repo]:
+    """Text from logs needs as recent an answer as a repository's own pages do."""
+
+    async def confirmed(it: Installed) -> Repo | None:
+        if it.repo.private or not request.app[SETTINGS].whyred_public_pages:
+            return it.repo  # Only the visitor's token can have listed it.
+        with suppress(GitHubError, TimeoutError):
+            return await _if_public(request.app[SERVICES], it)
+        return None
+
+    return list(filter(None, await each(map(confirmed, listed))))
 
 
 async def _if_public(services: Services, installed: Installed | None) -> Repo | None:

@@ -11,9 +11,9 @@ from bot.model.facts import HISTORY_DAYS
 from bot.repos.control_issues import known_incidents
 from bot.repos.rules import stored_rulebook
 from bot.trunk.overview import common_causes
-from bot.trunk.rollup import current_rollup, trunk_grid
+from bot.trunk.rollup import current_rollup, current_summaries, trunk_grid
 from bot.trunk.store.rollups import summaries, unhealthy_tests
-from bot.web.access import RECHECK_TIMEOUT, listed_repos, readable_repo
+from bot.web.access import RECHECK_TIMEOUT, confirmed_among, listed_repos, readable_repo
 from bot.web.address import webhook_has_arrived
 from bot.web.api.repos import ReposResponse, TrunkResponse
 from bot.web.render import Data, page, page_number, search_words
@@ -34,8 +34,10 @@ async def repos(request: web.Request) -> Data:
     ]
     shown = found[(number - 1) * REPOS_A_PAGE : number * REPOS_A_PAGE]
     ids = [it.repo.id for it in shown]
-    trunks, unhealthy = await summaries(services.db, ids), await unhealthy_tests(services.db, ids)
-    by_name = {it.repo.full_name: trunks[it.repo.id] for it in shown if it.repo.id in trunks}
+    trunks = await current_summaries(services, [it.repo for it in shown])
+    unhealthy = await unhealthy_tests(services.db, ids)
+    with_causes = [it for it in shown if it.repo.id in trunks and trunks[it.repo.id].causes]
+    compared = await confirmed_among(request, with_causes if len(shown) > 1 else ())
     return {
         "configured": services.github.configured,
         "webhooks_arrive": "setup_action" in request.query and await webhook_has_arrived(services),
@@ -44,7 +46,7 @@ async def repos(request: web.Request) -> Data:
         "page": number,
         "more": len(found) > number * REPOS_A_PAGE,
         "days": HISTORY_DAYS,
-        "causes": common_causes(by_name)[:TOP_CAUSES] if len(shown) > 1 else [],
+        "causes": common_causes({it.full_name: trunks[it.id] for it in compared})[:TOP_CAUSES],
         "repos": [
             {
                 "repo": it.repo,

@@ -81,8 +81,8 @@ def test_the_comment_says_that_the_rules_cost_too_much(bot, repo):
     run = pull.run({"test": RUNNING})
     run.upload("junit", {"junit.xml": f"<testsuite>{''.join(map(case, range(150)))}</testsuite>"})
     run.finish(logs.pytest("test_total"))
-    bot.settle(within=0)
-    assert "flaky rules (they cost too much" in pull.sticky.body
+    bot.settle()
+    assert "cost too much to try on these failures" in pull.sticky.body
     assert bot.verdicts(pull) == {"CI / test": "new"}
 
 

@@ -219,6 +219,20 @@ def test_access_is_checked_again_within_minutes(start_bot, github):
     assert status(bot, unreachable) == 503
 
 
+def test_the_home_page_quotes_no_log_on_an_old_word_that_a_repository_is_public(start_bot, github):
+    bot = start_bot(timing={"installations_interval": 1e6})
+    repos = [github.create_repo() for _ in range(2)]
+    for repo in repos:
+        repo.push().run({"test": logs.pytest(f"test_of_{repo.owner}")})
+    bot.roll_up()
+    with github.webhooks.muted():
+        repos[0].set_private()
+    bot.advance(minutes=3)
+    home = bot.get("/api/repos").json()
+    assert [cause["repos"][0]["repo"] for cause in home["causes"]] == [repos[1].full_name]
+    assert home["repos"][-1]["trunk"]["red_seconds"] > 60
+
+
 def test_the_operator_can_close_public_pages(start_bot, github):
     address = {"WHYRED_PUBLIC_URL": "https://example.org/ci"}
     bot = start_bot(env={"WHYRED_PUBLIC_PAGES": "false", **address})

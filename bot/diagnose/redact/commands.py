@@ -34,13 +34,13 @@ _WITH_NAME = {
 }
 """The value is `name:password`."""
 _BY_PLACE = {
-    "htpasswd -[a-zA-Z]*b[a-zA-Z]*|mosquitto_passwd (?:-c )?-b": -1,
-    "rabbitmqctl (?:add_user|change_password|authenticate_user)|net user": 1,
-    "config http-basic[.][A-Za-z0-9_.-]+": 1,
-    "mc (?:alias set|config host add)": 3,
     "(?:vault|cargo) login|ngrok (?:config add-)?authtoken|set-initial-password": 0,
+    "htpasswd|mosquitto_passwd|net user|http-basic[.][A-Za-z0-9_.-]+": 1,
+    "rabbitmqctl[^|;&]{1,60}?(?:add_user|change_password|authenticate_user)": 1,
+    "mc (?:alias set|config host add)": 3,
 }
-"""No option names these. The secret is the argument with this index, options left out."""
+"""No option names these secrets. At least so many arguments, without options, come first."""
+_PLACES_SEARCHED = 4
 _ARGUMENT_LIMIT, _LENGTH_LIMIT = 60, 4000
 
 _ARGUMENT = re.compile(
@@ -52,6 +52,10 @@ _ARGUMENT = re.compile(
 _BETWEEN_WORDS = r"[\\\"', ]{1,7}"
 _QUOTES = b"\\\"'"
 _NO_SECRET = re.compile(rb"-|\$[({]|\$[A-Z_][A-Z\d_]*$|<\w+>")
+_ENDS_COMMAND = re.compile(rb"\d?[<>]|#")
+_MAY_BE_PASSWORD = re.compile(
+    rb"(?!\w+://)(?=.{6}).*(?:[A-Za-z]\W?\d|\d[A-Za-z]|[a-z][A-Z]|[!@%^+=])"
+)
 _PORT_OR_PATH = re.compile(rb"[\d.:]+(?:/\w+)?$|[.~]?/")
 
 
@@ -83,12 +87,14 @@ def _secrets_of_any_tool(text: bytes, user: Any) -> Iterator[Span]:
             yield start, start + len(word)
 
 
-def _secret_by_place(index: int, text: bytes, command: Any) -> Iterator[Span]:
+def _secret_by_place(first: int, text: bytes, command: Any) -> Iterator[Span]:
+    """An option's value can shift it, and the command may be prose. So its look must fit too."""
     words = islice(_arguments(text, command.end()), _ARGUMENT_LIMIT)
-    plain = [it for it in takewhile(lambda it: it[1][:1] not in b"<>", words) if it[1][:1] != b"-"]
-    for start, word in plain[index:][:1]:
-        if not _NO_SECRET.match(word) and not word.startswith(b"/"):
-            yield start, start + len(word)
+    own = takewhile(lambda it: not _ENDS_COMMAND.match(it[1]), words)
+    plain = [(start, word) for start, word in own if not word.startswith(b"-")]
+    for start, word in plain[first : first + _PLACES_SEARCHED]:
+        if _MAY_BE_PASSWORD.match(word) and not _NO_SECRET.match(word):
+            yield start, start + len(word.rstrip(b";"))
 
 
 @lru_cache(maxsize=128)

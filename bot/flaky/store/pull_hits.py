@@ -15,7 +15,7 @@ from bot.flaky.runs import seconds_of
 from bot.flaky.store.runs import lock_tests
 from bot.flaky.store.tests import MAX_NAMES, tests_named
 from bot.flaky.tables import pull_hits, untracked_hits
-from bot.junit.identity import key_of, leaf_of
+from bot.junit.identity import key_of, leaf_of, plain_name
 from bot.model.jobs import Job
 
 MAX_UNTRACKED_HITS = 2000
@@ -37,7 +37,7 @@ class JobHit(NamedTuple):
 
 
 def hits_of(job: Job, number: int, names: Collection[str]) -> list[JobHit]:
-    at = job.completed_at or job.started_at
+    at, names = job.completed_at or job.started_at, set(map(plain_name, names))
     return [
         JobHit(job.id, name, number, job.log_url, at, seconds_of(job) // len(names))
         for name in sorted(names)

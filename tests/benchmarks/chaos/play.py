@@ -68,7 +68,8 @@ def play(postgres, pulls, seed, *, faulty):
     """Returns what GitHub shows at the end, and a count of the faults."""
     with listening_inbox() as inbox:
         env = {"WHYRED_NOTIFY_URLS": f"{inbox.url}/team"}
-        with deployment(postgres, worker=not postgres, timing=TIMING, env=env) as bot:
+        options = {"timing": TIMING, "env": env, "buildkite": True}
+        with deployment(postgres, worker=not postgres, **options) as bot:
             shown, faults = tell(bot, postgres, pulls, seed, faulty)
         return shown | {"chat messages": len(inbox.messages)}, faults
 
@@ -77,7 +78,7 @@ def tell(bot, postgres, pulls, seed, faulty):
     github = bot.github
     for machine in ("a", "b") if postgres else ():
         spawn_worker(bot, machine)
-    repos = [stories.new_repo(github) for _ in range(max(1, pulls // PULLS_A_REPO))]
+    repos = [stories.new_repo(github, n) for n in range(max(1, pulls // PULLS_A_REPO))]
     bot.settle(timeout=TIMEOUT)
     havoc = Havoc(bot, postgres, seed, pulls)
     if faulty:

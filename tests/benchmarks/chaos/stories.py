@@ -26,8 +26,10 @@ JUNIT = """<testsuite name="pytest"><testcase classname="tests.test_tax" name="t
 <failure message="ValueError: no rate"/></testcase></testsuite>"""
 
 
-def new_repo(github):
+def new_repo(github, number):
     repo = github.create_repo(files={".github/whyred.yml": SETTINGS})
+    if number % 5 == 1:
+        repo.use_buildkite()
     repo.on_rerun = answer_rerun
     repo.head.run(GREEN)
     return repo

@@ -10,9 +10,8 @@ from datetime import datetime
 from itertools import count, islice
 
 from sqlalchemy import insert, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.db.database import Database
+from bot.db.database import Database, DbConnection
 from bot.db.tables import ci_ids, repos
 from bot.github.errors import NotFound
 from bot.model.jobs import FIRST_ASSIGNED_ID
@@ -56,7 +55,7 @@ class Ids:
         async with self.db.read() as conn:
             return [it for it in await conn.scalars(query) if it.startswith(f"{system}/")]
 
-    async def _known(self, conn: AsyncConnection, addresses: Collection[str]) -> dict[str, int]:
+    async def _known(self, conn: DbConnection, addresses: Collection[str]) -> dict[str, int]:
         query = select(ci_ids.c.address, ci_ids.c.id).where(
             ci_ids.c.repo_id == self.repo_id, ci_ids.c.address.in_(list(addresses))
         )

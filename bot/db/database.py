@@ -10,13 +10,14 @@ from typing import Any, Self, TypeVar
 from sqlalchemy import URL, Table, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
-from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from bot.db.batcher import Batcher
 from bot.db.migrate import DatabaseError, create_tables, migrate
-from bot.db.sqlite import reading_engine, writing_engine
+from bot.db.sqlite import SqliteReader, SqliteWriter, ThreadedConnection
 
 T = TypeVar("T")
+DbConnection = AsyncConnection | ThreadedConnection
 
 DATABASE_ERRORS = (SQLAlchemyError,)
 POOL_SIZE = 6
@@ -28,8 +29,10 @@ class Database:
         self.url = url
         self._batchers: dict[object, Batcher[Any]] = {}
         self.is_sqlite = url.get_backend_name() == "sqlite"
+        self._reader: SqliteReader | AsyncEngine
+        self._writer: SqliteWriter | AsyncEngine
         if self.is_sqlite:
-            self._reader, self._writer = reading_engine(url), writing_engine(url)
+            self._reader, self._writer = SqliteReader(url), SqliteWriter(url)
         else:
             self._writer = create_async_engine(
                 url, pool_size=POOL_SIZE, max_overflow=0, pool_pre_ping=True, hide_parameters=True
@@ -70,11 +73,11 @@ class Database:
         finally:
             await db.close()
 
-    def read(self) -> AbstractAsyncContextManager[AsyncConnection]:
+    def read(self) -> AbstractAsyncContextManager[DbConnection]:
         """No transaction: each statement sees what was committed before it."""
         return self._reader.connect()
 
-    def write(self) -> AbstractAsyncContextManager[AsyncConnection]:
+    def write(self) -> AbstractAsyncContextManager[DbConnection]:
         """A transaction. On SQLite it holds up every other writer, so await only SQL inside it."""
         return self._writer.begin()
 

@@ -1,30 +1,108 @@
-"""Engines for SQLite.
+"""SQLite from asyncio, with one trip to a thread for each statement.
 
-Each call to aiosqlite is a trip to its thread, which costs more than most queries do.
+A trip costs more than most queries do, and SQLAlchemy's aiosqlite dialect makes four for each.
 """
 
-from typing import Any
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from functools import cached_property
+from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, event
+from sqlalchemy import URL, Connection, Dialect, Engine, Executable, create_engine, event
+from sqlalchemy.engine import ScalarResult
 from sqlalchemy.engine.interfaces import DBAPIConnection
-from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+
+T = TypeVar("T")
 
 BUSY_TIMEOUT = 30
 READERS = 4
 
 
-def reading_engine(url: URL) -> AsyncEngine:
-    # A reader has no transaction, so it is spared the trip that would roll one back.
-    return _engine(url, pool_size=READERS, skip_autocommit_rollback=True)
+class ThreadedConnection:
+    """The part of SQLAlchemy's `AsyncConnection` that the stores use."""
+
+    def __init__(
+        self,
+        dialect: Dialect,
+        threads: Executor,
+        connect: Callable[[], AbstractContextManager[Connection]],
+    ) -> None:
+        self.dialect = dialect
+        self._threads = threads
+        self._connect = connect
+
+    async def run_sync(self, work: Callable[..., T], *arguments: object) -> T:
+        def connected() -> T:
+            with self._connect() as connection:
+                return work(connection, *arguments)
+
+        return await asyncio.get_running_loop().run_in_executor(self._threads, connected)
+
+    async def execute(self, statement: Executable, parameters: Any = None) -> Any:
+        return await self.run_sync(_fetched, statement, parameters)
+
+    async def scalar(self, statement: Executable, parameters: Any = None) -> Any:
+        return (await self.execute(statement, parameters)).scalar()
+
+    async def scalars(self, statement: Executable, parameters: Any = None) -> ScalarResult[Any]:
+        found: ScalarResult[Any] = (await self.execute(statement, parameters)).scalars()
+        return found
 
 
-def writing_engine(url: URL) -> AsyncEngine:
-    # One writer at a time is all that SQLite allows. Queueing for the one connection is fair and
-    # prompt, where its busy handler would sleep and poll.
-    engine = _engine(url, pool_size=1)
-    event.listen(engine.sync_engine, "connect", _enforce_foreign_keys)
-    event.listen(engine.sync_engine, "begin", _begin_immediate)
-    return engine
+def _fetched(connection: Connection, statement: Executable, parameters: Any) -> object:
+    result = connection.execute(statement, parameters)
+    return result.freeze()() if result.returns_rows else result
+
+
+class SqliteReader:
+    def __init__(self, url: URL) -> None:
+        self._engine = _engine(url, READERS)
+        self._threads = ThreadPoolExecutor(READERS, "sqlite-reader")
+
+    def connect(self) -> nullcontext[ThreadedConnection]:
+        engine = self._engine
+        return nullcontext(ThreadedConnection(engine.dialect, self._threads, engine.connect))
+
+    async def dispose(self) -> None:
+        await asyncio.to_thread(self._threads.shutdown)
+        self._engine.dispose()
+
+
+class SqliteWriter:
+    """SQLite allows one. Queueing for it is fair and prompt, where its busy handler would poll."""
+
+    def __init__(self, url: URL) -> None:
+        self._engine = _engine(url, 1)
+        self._thread = ThreadPoolExecutor(1, "sqlite-writer")
+        self._turn = asyncio.Lock()
+        event.listen(self._engine, "connect", _enforce_foreign_keys)
+        event.listen(self._engine, "begin", _begin_immediate)
+
+    @cached_property
+    def _connection(self) -> Connection:
+        """Only its thread uses it."""
+        return self._engine.connect()
+
+    @asynccontextmanager
+    async def begin(self) -> AsyncIterator[ThreadedConnection]:
+        transaction = ThreadedConnection(
+            self._engine.dialect, self._thread, lambda: nullcontext(self._connection)
+        )
+        async with self._turn:
+            try:
+                yield transaction
+                await transaction.run_sync(Connection.commit)
+            except BaseException:
+                # Not awaited, or a cancellation could skip it. The next writer queues behind it.
+                self._thread.submit(lambda: self._connection.rollback())
+                raise
+
+    async def dispose(self) -> None:
+        self._thread.submit(lambda: self._connection.close())
+        await asyncio.to_thread(self._thread.shutdown)
+        self._engine.dispose()
 
 
 def _enforce_foreign_keys(connection: DBAPIConnection, _: object) -> None:
@@ -38,11 +116,11 @@ def _begin_immediate(connection: Connection) -> None:
     connection.exec_driver_sql("BEGIN IMMEDIATE")
 
 
-def _engine(url: URL, **options: Any) -> AsyncEngine:
-    return create_async_engine(
-        url.set(drivername="sqlite+aiosqlite"),
+def _engine(url: URL, connections: int) -> Engine:
+    return create_engine(
+        url,
         connect_args={"timeout": BUSY_TIMEOUT, "isolation_level": None},
+        pool_size=connections,
         max_overflow=0,
         hide_parameters=True,
-        **options,
     )

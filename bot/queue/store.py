@@ -23,9 +23,8 @@ from sqlalchemy import (
     update,
 )
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.db.database import Database
+from bot.db.database import Database, DbConnection
 from bot.model.queue import Priority, Task
 from bot.queue.tables import TaskState, tasks
 
@@ -120,7 +119,7 @@ async def add(db: Database, entries: Iterable[Entry]) -> None:
         await merge(conn, entries)
 
 
-async def merge(conn: AsyncConnection, entries: Iterable[Entry]) -> None:
+async def merge(conn: DbConnection, entries: Iterable[Entry]) -> None:
     """An equal task that is stored already takes the earlier start and the higher priority."""
     # Every writer locks rows in this order, so that none deadlocks.
     rows = sorted(map(_row, entries), key=lambda row: row["id"])

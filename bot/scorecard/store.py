@@ -7,9 +7,8 @@ from datetime import datetime
 
 from pydantic import TypeAdapter
 from sqlalchemy import func, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.db.database import Database
+from bot.db.database import Database, DbConnection
 from bot.db.tables import commits, pulls
 from bot.db.upsert import upsert
 from bot.model.digest import digest
@@ -113,7 +112,7 @@ async def commits_around(
         return list(earlier), [sha, *later]
 
 
-async def _verdicts_of(conn: AsyncConnection, repo_id: int, number: int) -> list[GradedVerdict]:
+async def _verdicts_of(conn: DbConnection, repo_id: int, number: int) -> list[GradedVerdict]:
     """The column `rule` is emptied when that rule's record starts anew."""
     query = select(verdicts.c.document, verdicts.c.rule).where(
         verdicts.c.repo_id == repo_id, verdicts.c.number == number
@@ -151,7 +150,7 @@ def _changes(
 
 async def _count(
     db: Database,
-    conn: AsyncConnection,
+    conn: DbConnection,
     repo_id: int,
     changes: dict[tuple[str, str], Counter[str]],
     now: datetime,

@@ -6,9 +6,8 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, delete, insert, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.db.database import Database
+from bot.db.database import Database, DbConnection
 from bot.db.tables import tests
 from bot.flaky.model import TrackedTest
 from bot.flaky.runs import seconds_of
@@ -133,7 +132,7 @@ def _keys(keys: Collection[tuple[int, Any]], *names: str) -> list[dict[str, Any]
     return [dict(zip(names, key, strict=True)) for key in sorted(keys)]
 
 
-async def _stored(conn: AsyncConnection, hits: Mapping[tuple[int, int], JobHit]) -> _Stored:
+async def _stored(conn: DbConnection, hits: Mapping[tuple[int, int], JobHit]) -> _Stored:
     """All the hits of these tests on these pull requests."""
     if not hits:
         return {}
@@ -144,7 +143,7 @@ async def _stored(conn: AsyncConnection, hits: Mapping[tuple[int, int], JobHit])
     return {(test, job): (number, lost) for test, job, number, lost in await conn.execute(query)}
 
 
-async def _recount(conn: AsyncConnection, before: _Stored, after: _Stored) -> None:
+async def _recount(conn: DbConnection, before: _Stored, after: _Stored) -> None:
     """By the difference, as a test's totals outlast its oldest hits."""
     pulls, seconds = Counter[int](), Counter[int]()
     for step, stored in ((-1, before), (1, after)):

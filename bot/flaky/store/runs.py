@@ -6,9 +6,8 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Row, bindparam, insert, or_, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.db.database import Database
+from bot.db.database import Database, DbConnection
 from bot.db.tables import test_runs, tests
 from bot.db.upsert import upsert
 from bot.flaky.history import compacted
@@ -48,7 +47,7 @@ async def uncounted_jobs(
     ]
 
 
-async def lock_tests(db: Database, conn: AsyncConnection, repo_id: int) -> None:
+async def lock_tests(db: Database, conn: DbConnection, repo_id: int) -> None:
     """Keep other writers of the repository's tests waiting until this transaction ends."""
     await conn.execute(upsert(db, trackers, ["repo_id"]), {"repo_id": repo_id})
 
@@ -106,9 +105,7 @@ def _run_row(repo_id: int, test_run: TestRun) -> dict[str, object]:
     }
 
 
-async def _uncounted(
-    conn: AsyncConnection, repo_id: int, given: Sequence[TestRun]
-) -> list[TestRun]:
+async def _uncounted(conn: DbConnection, repo_id: int, given: Sequence[TestRun]) -> list[TestRun]:
     """A commit keeps the place in the order that its first test run gave it."""
     query = select(test_runs.c.key, test_runs.c.at).where(
         test_runs.c.repo_id == repo_id, test_runs.c.sha == given[0].sha
@@ -122,7 +119,7 @@ async def _uncounted(
     ]
 
 
-async def _past(conn: AsyncConnection, repo_id: int, platform: Platform) -> list[PastRun]:
+async def _past(conn: DbConnection, repo_id: int, platform: Platform) -> list[PastRun]:
     query = (
         select(test_runs.c.sha, test_runs.c.at, test_runs.c.ran_at, test_runs.c.rest)
         .where(test_runs.c.repo_id == repo_id, test_runs.c.platform == _platform_key(platform))
@@ -133,7 +130,7 @@ async def _past(conn: AsyncConnection, repo_id: int, platform: Platform) -> list
     return [PastRun(sha, at, ran_at, Rest(rest)) for sha, at, ran_at, rest in reversed(rows)]
 
 
-async def _latest_run(conn: AsyncConnection, repo_id: int) -> datetime:
+async def _latest_run(conn: DbConnection, repo_id: int) -> datetime:
     """A few commits back, so that after a pause every job gets its turn before a test retires."""
     query = (
         select(test_runs.c.at)
@@ -147,7 +144,7 @@ async def _latest_run(conn: AsyncConnection, repo_id: int) -> datetime:
 
 
 async def _concerned(
-    conn: AsyncConnection, repo_id: int, new: Sequence[TestRun], silent_since: datetime
+    conn: DbConnection, repo_id: int, new: Sequence[TestRun], silent_since: datetime
 ) -> tuple[Sequence[Row[Any]], int]:
     """The tests that these test runs may change, and how many the repository watches."""
     ours = tests.c.repo_id == repo_id
@@ -207,9 +204,7 @@ def _values(
     }
 
 
-async def _save(
-    conn: AsyncConnection, repo_id: int, changed: dict[Record, dict[str, object]]
-) -> None:
+async def _save(conn: DbConnection, repo_id: int, changed: dict[Record, dict[str, object]]) -> None:
     added = [
         values
         | {"repo_id": repo_id, "name": record.name, "pulls_hit": 0}

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Executable, func, select
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy import Connection, Executable, func, select
 
 from bot.db.database import Database
 from bot.db.tables import failures, jobs
@@ -13,8 +12,8 @@ from bot.model.review import Fate, PastFailure
 from bot.results.store.history import has_flipped
 
 HISTORY_LIMIT = 100_000
-_BATCH = 1_000
-"""Rows handled between two turns of the event loop."""
+_IN_BATCHES = {"yield_per": 1_000}
+"""On PostgreSQL, the event loop has a turn between two batches."""
 
 _Branch = tuple[str, str, str]
 _LastPasses = dict[_Branch, dict[int | None, int]]
@@ -34,14 +33,15 @@ async def history_size(db: Database, repo_id: int) -> tuple[int, int]:
 
 async def past_failures(db: Database, repo_id: int) -> list[PastFailure]:
     """The newest first."""
-    history: list[PastFailure] = []
     # PostgreSQL streams only within a transaction, which on SQLite would hold up every writer.
     async with db.read() if db.is_sqlite else db.write() as conn:
-        passes = await _last_passes(conn, repo_id)
-        async with conn.stream(_failures(repo_id)) as rows:
-            async for batch in rows.partitions(_BATCH):
-                history += (_past_failure(row, passes) for row in batch)
-    return history
+        return await conn.run_sync(_history, repo_id)
+
+
+def _history(conn: Connection, repo_id: int) -> list[PastFailure]:
+    passes = _last_passes(conn, repo_id)
+    rows = conn.execute(_failures(repo_id), execution_options=_IN_BATCHES)
+    return [_past_failure(row, passes) for row in rows]
 
 
 def _failures(repo_id: int) -> Executable:
@@ -58,7 +58,7 @@ def _failures(repo_id: int) -> Executable:
     )
 
 
-async def _last_passes(conn: AsyncConnection, repo_id: int) -> _LastPasses:
+def _last_passes(conn: Connection, repo_id: int) -> _LastPasses:
     # Runs' ids follow the order of pushes, which times do not once an old run is re-run.
     group = jobs.c["key", "origin", "branch", "pull_number"]
     query: Executable = (
@@ -67,10 +67,8 @@ async def _last_passes(conn: AsyncConnection, repo_id: int) -> _LastPasses:
         .group_by(*group)
     )
     passes: _LastPasses = {}
-    async with conn.stream(query) as rows:
-        async for batch in rows.partitions(_BATCH):
-            for key, origin, branch, number, run_id in batch:
-                passes.setdefault((key, origin, branch), {})[number] = run_id
+    for key, origin, branch, number, run_id in conn.execute(query, execution_options=_IN_BATCHES):
+        passes.setdefault((key, origin, branch), {})[number] = run_id
     return passes
 
 

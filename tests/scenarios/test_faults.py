@@ -4,7 +4,7 @@ import pytest
 
 from tests.benchmarks.faults.play import Player
 from tests.benchmarks.faults.stories import BUILDKITE_STORIES, STORIES
-from tests.benchmarks.faults.trials import covering, short_aims
+from tests.benchmarks.faults.trials import covering, fewest_aims, short_aims
 from tests.benchmarks.faults.undetectable import undetectable
 
 SEED = 1
@@ -12,16 +12,17 @@ SEED = 1
 
 @pytest.mark.server
 @pytest.mark.parametrize(
-    "stories",
+    ("stories", "aims"),
     [
-        pytest.param(STORIES, id="actions"),
-        pytest.param(BUILDKITE_STORIES, id="buildkite", marks=pytest.mark.thorough),
+        pytest.param(STORIES, fewest_aims, id="actions"),
+        pytest.param(STORIES, short_aims, id="every-call", marks=pytest.mark.thorough),
+        pytest.param(BUILDKITE_STORIES, short_aims, id="buildkite", marks=pytest.mark.thorough),
     ],
 )
-def test_no_fault_turns_a_red_pull_request_green_or_spoils_its_report(stories):
+def test_no_fault_turns_a_red_pull_request_green_or_spoils_its_report(stories, aims):
     player = Player()
     possible = [trial for trial in player.discover(stories) if not undetectable(trial)]
-    outcomes = list(player.play(covering(possible, short_aims, SEED)))
+    outcomes = list(player.play(covering(possible, aims, SEED)))
     violations = [
         f"{outcome.trial}: {violation}"
         for outcome in [*player.calm.values(), *outcomes]

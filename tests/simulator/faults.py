@@ -130,6 +130,8 @@ class Faults:
                 struck[fault.kind] = fault.value
         if self._rate and self._random.random() < self._rate:
             kind, value = self._random.choice(self._kinds)
+            if kind == "limit" and call.path.startswith("/v2/"):
+                value = (429, value[1])  # Buildkite's limit is never a 403.
             # The blob host has no rate limit.
             if kind != "limit" or not call.path.startswith("/blobs/"):
                 struck.setdefault(kind, value)

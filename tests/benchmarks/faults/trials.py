@@ -114,8 +114,16 @@ def _hits_evidence(trial):
     return re.search(trial.story.evidence, trial.call)
 
 
-def short_aims(trial):
+def fewest_aims(trial):
     """What a trial is an example of. One trial is run for each aim."""
+    yield "way", trial.way.name
+    yield "family", trial.way.family, trial.lasting
+    yield "quota", trial.low_quota
+    if _hits_evidence(trial):
+        yield "evidence", trial.story.name
+
+
+def short_aims(trial):
     story, way = trial.story.name, trial.way
     yield "story", story
     yield "kind", trial.kind

@@ -1,6 +1,6 @@
 """Telling of trunk's breakages, and keeping what was said up to date."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
@@ -9,9 +9,10 @@ from bot.breakages import blame, evidence, store, text
 from bot.breakages.notice import Notice, Post, following, keeps_coming_back, new_notice
 from bot.breakages.posts import PostWriter
 from bot.flaky.issues.store import issue_numbered
-from bot.flaky.model import IssueState, TrackedIssue
+from bot.flaky.model import IssueState, TrackedIssue, TrackedTest
 from bot.flaky.store.tests import tests_named
 from bot.model.repo import Pull, Repo
+from bot.queue.store import is_queued
 from bot.rulebook.settings import RepoSettings
 from bot.services import Services
 from bot.timeline.model import Breakage
@@ -149,12 +150,17 @@ class Notifier:
 
     async def _place_for(self, notice: Notice, breakages: Sequence[Breakage]) -> Post | None:
         """A comment in the tracker's issue, or else its own issue. None while it must wait."""
-        now, timing = self._services.now(), self._services.timing
+        db, now, timing = self._services.db, self._services.now(), self._services.timing
         tests = {error.test for it in breakages for error in it.errors if error.test}
         if tests and self._settings.tracker.enabled:
-            if tracked := await self._trackers_issue(tests):
+            # In this order, or a run that is counted between the two would be missed by both.
+            is_behind = await is_queued(db, "track_run", self._repo.id)
+            known = (await tests_named(db, self._repo.id, tests)).values()
+            if tracked := await self._trackers_issue(known):
                 return Post(number=tracked.number, gone=tracked.state is IssueState.DECLINED)
-            if (now - notice.noticed_at).total_seconds() < timing.tracker_issue_wait:
+            is_coming = is_behind or any(test.stats.state.unhealthy for test in known)
+            wait = timing.late_tracker_issue_wait if is_coming else timing.tracker_issue_wait
+            if (now - notice.noticed_at).total_seconds() < wait:
                 return None
         posts = (it.issue for it in self._notices.values() if it.issue and not it.issue.is_comment)
         today = [
@@ -162,9 +168,9 @@ class Notifier:
         ]
         return Post(is_comment=False) if len(today) < MAX_ISSUES_A_DAY else None
 
-    async def _trackers_issue(self, tests: set[str]) -> TrackedIssue | None:
+    async def _trackers_issue(self, tests: Iterable[TrackedTest]) -> TrackedIssue | None:
         db, repo_id = self._services.db, self._repo.id
-        for test in (await tests_named(db, repo_id, tests)).values():
+        for test in tests:
             number = test.issue and int(test.issue.title.removeprefix("#"))
             tracked = await issue_numbered(db, repo_id, number) if number else None
             if tracked and tracked.state in (IssueState.OPEN, IssueState.DECLINED):

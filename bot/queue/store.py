@@ -151,6 +151,13 @@ async def in_state(db: Database, state: TaskState) -> list[Entry]:
         return [_entry(row) for row in await conn.execute(query)]
 
 
+async def is_queued(db: Database, name: str, repo_id: int) -> bool:
+    """Whether such a task waits or runs."""
+    query = exists().where(tasks.c.name == name, tasks.c.repo_id == repo_id, ~_IS_SET_ASIDE)
+    async with db.read() as conn:
+        return bool(await conn.scalar(select(query)))
+
+
 async def outlook(db: Database, now: datetime, limit: int) -> Outlook:
     """Startable are each installation's `limit` most urgent due tasks whose subject is free."""
     async with db.read() as conn:

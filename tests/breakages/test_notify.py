@@ -113,14 +113,19 @@ def test_a_naming_is_taken_back_when_the_failure_appears_without_the_change(bot)
     assert "also appears without that change" in issue.body
 
 
-def test_a_nightly_shares_the_trackers_issue(bot):
+def test_a_nightly_shares_the_trackers_issue_even_if_that_is_late(start_bot, github):
+    bot = start_bot()
+    github.faults.fail("POST .*/issues$", status=503)
     repo = green_repo(bot, NOTIFY + "tracker: {enabled: true, passing_logs: 0}")
     repo.head.run({"test": PASS}, "Nightly", event="schedule")
     fails_again(repo)
     repo.push()
     repo.push().run({"test": B}, "Nightly", event="schedule")
     bot.settle()
-    bot.hurry()
+    assert repo.issues == []
+    for _ in range(2):
+        bot.advance(minutes=6)
+        bot.settle()
     (issue,) = repo.issues
     (comment,) = notices(issue)
     assert "flaky-tracker" in issue.labels

@@ -110,10 +110,10 @@ def waived(pull):
     pull.label("allow-api-break")
 
 
-STORIES = (
-    *(real_failure, broken_trunk, second_push, retried_by_command, retried_automatically),
-    *(other_systems, merge_queue, overruled, quarantined, waived),
-)
+_USUAL = (real_failure, broken_trunk, second_push, retried_by_command)
+_OTHERS = (retried_automatically, other_systems, merge_queue, overruled, waived)
+STORIES = (*_USUAL, quarantined, *_OTHERS, *_USUAL, *_OTHERS, real_failure)
+"""Those of one repository, in order."""
 
 
 def steps(repos, pulls, seed):

@@ -70,7 +70,7 @@ async def synced_jobs(
         if run.system:  # No event tells of its jobs.
             if run.system != CHECKS and not (state and state.confirmed_version == run.version):
                 doubted.append(run)
-        elif run.id in of_reruns or contradict(its_checks, its):
+        elif run.id in of_reruns or contradict(run, its_checks, its):
             doubted.append(run)
         elif run.outcome is Outcome.PENDING:
             quiet = _is_quiet(services, run, its, state)
@@ -85,6 +85,7 @@ async def synced_jobs(
         elif confirm or not seem_complete(run, its):
             doubted.append(run)
     await mark_confirmed(db, repo.id, agreed)
+    doubted = await _without_overtaken(services, repo, doubted)
 
     async def list_doubted(run: Run) -> None:
         with noting(missing, Source.JOBS):
@@ -93,6 +94,16 @@ async def synced_jobs(
 
     await each(map(list_doubted, doubted))
     return await jobs_of_runs(db, repo.id, ids) if doubted else jobs
+
+
+async def _without_overtaken(services: Services, repo: Repo, runs: list[Run]) -> list[Run]:
+    """A run whose end was heard of during this pass only seems to disagree with its jobs.
+
+    It stays pending for now, and that event brings another pass.
+    """
+    pending = [run.id for run in runs if run.outcome is Outcome.PENDING and not run.system]
+    states = await run_states(services.db, repo.id, pending) if pending else {}
+    return [run for run in runs if run.id not in states or states[run.id].version <= run.version]
 
 
 async def _take_in_events(

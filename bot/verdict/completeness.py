@@ -34,9 +34,11 @@ def seem_complete(run: Run, jobs: Sequence[Job]) -> bool:
     return first_attempt and any(map(is_red, jobs)) == (run.outcome is not Outcome.PASSED)
 
 
-def contradict(checks: Iterable[ExternalCheck], jobs: Iterable[Job]) -> bool:
+def contradict(run: Run, checks: Iterable[ExternalCheck], jobs: Iterable[Job]) -> bool:
     """Whether a run's check runs show a job that is not known, or not in that state."""
     known = {id_: job.outcome for job in jobs for id_ in (job.id, job.current_id)}
+    if run.outcome is Outcome.PENDING:  # A job may have ended since they were listed.
+        checks = (it for it in checks if it.outcome is not Outcome.PENDING or it.id not in known)
     return any(known.get(check.id) is not check.outcome for check in checks)
 
 

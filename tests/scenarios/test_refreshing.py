@@ -1,6 +1,6 @@
 """A repository's settings, its history, and what makes an open pull request be judged again."""
 
-from tests.harness import logs, on_both_databases
+from tests.harness import eventually, logs, on_both_databases
 from tests.scenarios.story import RULES, TOTAL, expect, flips_on_trunk, green_trunk, pull_with
 from tests.simulator import PASS, RUNNING
 
@@ -162,3 +162,21 @@ def test_backfill_on_demand_shows_progress_and_writes_nothing(bot, github):
     assert "7/7" in done.stderr
     assert repo.calls.writes == []
     expect(bot, pull_with(bot, repo, {"test": TOTAL}), {"test": "flaky"})
+
+
+def test_a_run_that_ends_during_a_pass_costs_no_listing_of_its_jobs(bot, github, repo):
+    repo.head.run({"a": PASS, "b": PASS})
+    pull = repo.open_pull()
+    run = pull.run({"a": logs.pytest("test_total"), "b": RUNNING})
+    bot.settle()
+
+    def end_the_run():
+        run.finish(PASS)
+        eventually(lambda: not github.webhooks.in_flight)
+
+    github.calls.clear()
+    github.faults.after(f"GET .*/actions/runs\\?head_sha={pull.head.sha}", end_the_run)
+    pull.comment("@bot refresh")
+    bot.settle()
+    assert (run.conclusion, pull.check.status) == ("failure", "completed")
+    assert not github.calls.matching("/jobs\\?")

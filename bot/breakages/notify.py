@@ -13,6 +13,7 @@ from bot.flaky.model import IssueState, TrackedIssue, TrackedTest
 from bot.flaky.store.tests import tests_named
 from bot.model.repo import Pull, Repo
 from bot.queue.store import is_queued
+from bot.results.store.runs import run_states
 from bot.rulebook.settings import RepoSettings
 from bot.services import Services
 from bot.timeline.model import Breakage
@@ -154,7 +155,7 @@ class Notifier:
         tests = {error.test for it in breakages for error in it.errors if error.test}
         if tests and self._settings.tracker.enabled:
             # In this order, or a run that is counted between the two would be missed by both.
-            is_behind = await is_queued(db, "track_run", self._repo.id)
+            is_behind = await self._tracker_is_behind(tests)
             known = (await tests_named(db, self._repo.id, tests)).values()
             if tracked := await self._trackers_issue(known):
                 return Post(number=tracked.number, gone=tracked.state is IssueState.DECLINED)
@@ -167,6 +168,15 @@ class Notifier:
             post for post in posts if post.asked_at and now - post.asked_at < timedelta(days=1)
         ]
         return Post(is_comment=False) if len(today) < MAX_ISSUES_A_DAY else None
+
+    async def _tracker_is_behind(self, tests: set[str]) -> bool:
+        """It counts a run only once that has ended, and a breakage is seen job by job."""
+        db, jobs = self._services.db, self._timeline.jobs.values()
+        failed = [job for job in jobs if any(it.test in tests for it in job.failures)]
+        states = await run_states(db, self._repo.id, {job.run_id for job in failed})
+        told = {run_id: state.announced_attempt for run_id, state in states.items()}
+        untold = any(told.get(job.run_id, job.attempt) < job.attempt for job in failed)
+        return untold or await is_queued(db, "track_run", self._repo.id)
 
     async def _trackers_issue(self, tests: Iterable[TrackedTest]) -> TrackedIssue | None:
         db, repo_id = self._services.db, self._repo.id

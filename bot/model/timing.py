@@ -81,7 +81,7 @@ class Timing:
     tracker_issue_wait: float = 300.0
     """How long a breakage waits for the tracker's issue, before it files its own."""
     late_tracker_issue_wait: float = 3600.0
-    """The same, while the tracker is held up: by a fault, the rate limit or its daily cap."""
+    """The same, while the tracker is held up: by a run that goes on, a fault or a limit."""
     disabled_tests_lifetime: float = 60.0
     action_patience: float = 45.0
     """How long the Action waits for late evidence on one commit."""

@@ -118,9 +118,13 @@ def test_a_nightly_shares_the_trackers_issue_even_if_that_is_late(start_bot, git
     github.faults.fail("POST .*/issues$", status=503)
     repo = green_repo(bot, NOTIFY + "tracker: {enabled: true, passing_logs: 0}")
     repo.head.run({"test": PASS}, "Nightly", event="schedule")
-    fails_again(repo)
+    repo.on_rerun = lambda run: run.finish({"slow": RUNNING, "test": B})
     repo.push()
-    repo.push().run({"test": B}, "Nightly", event="schedule")
+    run = repo.push().run({"test": B}, "Nightly", event="schedule")
+    bot.settle()
+    bot.advance(minutes=6)
+    bot.settle()
+    run.finish(PASS)
     bot.settle()
     assert repo.issues == []
     for _ in range(2):

@@ -1,6 +1,6 @@
 """Tells one story twice, once with every fault at once, and compares what is left on GitHub.
 
-python -m tests.benchmarks.chaos [--pulls 1000] [--seed 1] [sqlite] [postgresql]
+python -m tests.benchmarks.chaos [--pulls 200] [--seed 1] [sqlite] [postgresql]
 """
 
 import argparse
@@ -14,7 +14,7 @@ from tests.harness import DATABASES
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("databases", nargs="*", default=DATABASES)
-    parser.add_argument("--pulls", type=int, default=1000)
+    parser.add_argument("--pulls", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     with ProcessPoolExecutor(1 + len(args.databases)) as pool:

@@ -5,18 +5,12 @@ from collections.abc import Sequence
 from datetime import timedelta
 from functools import lru_cache
 
-from bot.junit.archive import REPORT_LIMIT
 from bot.model.artifacts import Artifact
 from bot.model.jobs import Job, Outcome
 
 _CLOCK_SLACK = timedelta(seconds=2)
 _REPORT_NAME = re.compile(r"(?i)[xn]unit|trx|surefire|failsafe|(?<!la)test|result|report|\.xml$")
 _OTHER_NAME = re.compile(r"(?i)coverage|screenshot|video|trace|html|playwright-report|wheel|binar")
-
-
-def may_hold_junit(artifact: Artifact) -> bool:
-    is_readable = not artifact.expired and artifact.size <= REPORT_LIMIT
-    return is_readable and is_named_like_a_report(artifact.name)
 
 
 def is_named_like_a_report(name: str) -> bool:

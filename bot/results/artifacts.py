@@ -14,7 +14,7 @@ from cachetools import TTLCache
 from bot.ci.interface import CiSystem
 from bot.github.errors import UNREADABLE
 from bot.junit.archive import REPORT_LIMIT
-from bot.junit.attribution import makers, may_hold_junit
+from bot.junit.attribution import is_named_like_a_report, makers
 from bot.junit.parser import BadReport, NotJUnit
 from bot.junit.report import JUnitReport
 from bot.model.artifacts import Artifact
@@ -25,6 +25,7 @@ from bot.services import Services
 
 USES_ARTIFACTS_LIFETIME = 24 * 3600
 LARGEST_KEPT = 1 << 20
+_TOO_LARGE = f"it is over {REPORT_LIMIT >> 20} MiB, or in too many files"
 
 # Trunk's report is read when its job fails, and by the tracker when the whole run has ended.
 _kept: TTLCache[tuple[int, int], bytes] = TTLCache(16 * LARGEST_KEPT, ttl=2 * 3600, getsizeof=len)
@@ -47,12 +48,22 @@ async def reports_of(
     await add_artifacts(services.db, repo.id, sha, (it for it in listed if it.id not in stored))
     # One that was read still counts when it has expired, or a re-run has hidden it.
     read = {it.id: it for it in stored.values() if it.results or it.problem}
-    likely = list(filter(may_hold_junit, ({it.id: it for it in listed} | read).values()))
+    known = {it.id: _refused_if_out_of_reach(it) for it in listed} | read
+    likely = [it for it in known.values() if is_named_like_a_report(it.name)]
     # Each artifact is compared with each job.
     found = await asyncio.to_thread(
         lambda: [ReportCandidate(it, makers(it, jobs)) for it in likely]
     )
     return [candidate for candidate in found if any(job.id in ids for job in candidate.makers)]
+
+
+def _refused_if_out_of_reach(artifact: Artifact) -> Artifact:
+    """It is not fetched, but it may hold any failure."""
+    if artifact.expired:
+        return replace(artifact, problem="it has expired", broken=True)
+    if artifact.size > REPORT_LIMIT:
+        return replace(artifact, problem=_TOO_LARGE, broken=True)
+    return artifact
 
 
 async def _has_any(services: Services, repo: Repo, ci: CiSystem) -> bool:
@@ -98,6 +109,6 @@ async def _fetch(
     if content := _kept.pop((repo.id, artifact.id), None):
         await asyncio.to_thread(to.write_bytes, content)
     elif await services.ci(repo).download_artifact(artifact, to, REPORT_LIMIT):
-        raise BadReport(f"it is over {REPORT_LIMIT >> 20} MiB, or in too many files")
+        raise BadReport(_TOO_LARGE)
     elif keep and await asyncio.to_thread(getsize, to) <= LARGEST_KEPT:
         _kept[repo.id, artifact.id] = await asyncio.to_thread(to.read_bytes)

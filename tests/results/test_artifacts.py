@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.junit.archive import REPORT_LIMIT
 from tests.flaky.story import FAILS, TOTAL, only_issue, states, tracked_repo, trunk
 from tests.harness import logs
 from tests.junit.reports import pytest_xml, real
@@ -55,14 +56,18 @@ def test_a_log_that_is_read_again_keeps_its_reports_failures_when_calls_are_shor
     assert bot.verdicts(pull) == {"CI / test": "new"}
 
 
-def test_an_expired_artifact_is_not_fetched(bot, repo):
-    pull = repo.open_pull()
-    with bot.github.webhooks.held():
-        run = pull.run({"test": logs.exit_code_only()})
-        run.upload("junit", {"a.xml": pytest_xml(test_total=logs.ERROR)}).expired = True
-    bot.settle()
+@pytest.mark.parametrize("expired", [True, False], ids=["expired", "too large"])
+def test_a_report_out_of_reach_is_named_unfetched_and_its_job_is_not_excused(bot, repo, expired):
+    content = b"<" if expired else bytes(REPORT_LIMIT + 1)
+    repo.head.run({"test": FAILS})
+    for name, verdict in (("screenshots", "broken_trunk"), ("junit-linux", "unknown")):
+        pull = repo.open_pull()
+        with bot.github.webhooks.held():
+            pull.run({"test": FAILS}).upload(name, content).expired = expired
+        bot.settle()
+        assert bot.verdicts(pull) == {"CI / test": verdict}
+    assert "junit-linux could not be read" in pull.sticky.body.replace("\\", "")
     assert repo.calls.matching("/artifacts[?]") and not repo.calls.matching("/zip")
-    assert bot.verdicts(pull) == {"CI / test": "unknown"}
 
 
 def test_a_report_that_may_be_another_jobs_does_not_explain_an_exit_code(bot):

@@ -7,9 +7,6 @@ from typing import Annotated, Literal, TypeVar
 from urllib.parse import urlsplit
 
 import platformdirs
-from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
-from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -195,6 +192,11 @@ def _reveal(secret: SecretStr | None) -> str | None:
 
 
 def _checked_key(text: str, source: str) -> str:
+    # Slow to load, and a command with a token has no key.
+    from cryptography.exceptions import UnsupportedAlgorithm
+    from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+    from cryptography.hazmat.primitives.serialization import load_pem_private_key
+
     # Many hosts' forms take one line only, so people write the line ends as \n.
     pem = text.strip().strip("\"'").replace("\\r", "").replace("\\n", "\n")
     try:

@@ -3,6 +3,7 @@
 import gc
 import io
 import logging
+import os
 import sys
 from importlib import import_module
 
@@ -20,12 +21,14 @@ COMMANDS = {
     "action": ("bot.cli.action:action", "Report from inside a GitHub workflow."),
     "rules": ("bot.cli.rules:app", "Check, test and backtest rules."),
     "backfill": ("bot.cli.backfill:backfill", "Read a repository's past runs."),
-    "upload": ("bot.cli.upload:upload", "Send test reports to the flaky-test tracker."),
+    "upload": ("bot.cli.upload:upload", "Send test reports or a job's log to the server."),
     "quarantine": ("bot.cli.quarantine:quarantine", "Run tests, and pass over quarantined ones."),
     "tokens": ("bot.cli.tokens:app", "Create, list and revoke upload tokens."),
     "doctor": ("bot.cli.doctor:doctor", "Check the set-up and say what to fix."),
     "tasks": ("bot.cli.tasks:app", "List the tasks that were set aside, and run them again."),
 }
+
+_WAIT_FOR_SCANS = ("pr", "action")
 
 
 def build_app(chosen: str | None) -> typer.Typer:
@@ -49,11 +52,20 @@ def build_app(chosen: str | None) -> typer.Typer:
     return app
 
 
+def _start_scanning_processes() -> None:
+    """They take half as long to load as the command does, so idle cores begin on them at once."""
+    from bot.sandbox.processes import BUILTIN_PROCESSES, start_early
+
+    start_early("bot.sandbox.scanner", min(BUILTIN_PROCESSES, (os.cpu_count() or 1) - 1))
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A Windows code page lacks most letters.
     try:
         chosen = next((word for word in sys.argv[1:] if not word.startswith("-")), None)
+        if chosen in _WAIT_FOR_SCANS:
+            _start_scanning_processes()
         # Imports leave little garbage, and looking for it costs a sixth of a short command's time.
         gc.disable()
         app = build_app(chosen)

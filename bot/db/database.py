@@ -5,19 +5,21 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 from sqlalchemy import URL, Table, make_url
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from bot.db.batcher import Batcher
+from bot.db.dialect import ConflictInsert, insert_into
 from bot.db.migrate import DatabaseError, create_tables, migrate
 from bot.db.sqlite import SqliteReader, SqliteWriter, ThreadedConnection
 
+if TYPE_CHECKING:
+    from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
+
 T = TypeVar("T")
-DbConnection = AsyncConnection | ThreadedConnection
+DbConnection: TypeAlias = "AsyncConnection | ThreadedConnection"
 
 DATABASE_ERRORS = (SQLAlchemyError,)
 POOL_SIZE = 6
@@ -34,6 +36,9 @@ class Database:
         if self.is_sqlite:
             self._reader, self._writer = SqliteReader(url), SqliteWriter(url)
         else:
+            # It brings the whole ORM, which a short command has no time for.
+            from sqlalchemy.ext.asyncio import create_async_engine
+
             self._writer = create_async_engine(
                 url, pool_size=POOL_SIZE, max_overflow=0, pool_pre_ping=True, hide_parameters=True
             )
@@ -87,9 +92,8 @@ class Database:
             self._batchers[write] = Batcher(partial(write, self))
         return self._batchers[write]
 
-    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
-        """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
-        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+    def insert(self, table: Table) -> ConflictInsert:
+        return insert_into(table, is_sqlite=self.is_sqlite)
 
 
 def existing(url: str) -> str:

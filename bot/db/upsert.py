@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import cache
 
 from sqlalchemy import Insert, Table
-from sqlalchemy.dialects import postgresql, sqlite
 
 from bot.db.database import Database
+from bot.db.dialect import insert_into
 
 
 def upsert(db: Database, table: Table, updated: Iterable[str]) -> Insert:
@@ -23,7 +23,7 @@ def upsert_newer(db: Database, table: Table, updated: Iterable[str]) -> Insert:
 def _upsert(
     is_sqlite: bool, table: Table, updated: tuple[str, ...], versioned: bool = False
 ) -> Insert:
-    insert = sqlite.insert(table) if is_sqlite else postgresql.insert(table)
+    insert = insert_into(table, is_sqlite=is_sqlite)
     return insert.on_conflict_do_update(
         index_elements=list(table.primary_key),
         set_={name: insert.excluded[name] for name in updated},

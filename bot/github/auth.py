@@ -4,8 +4,6 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 
-from gidgethub import apps
-
 from bot.settings import Credentials
 
 JWT_LIFETIME = 7 * 60
@@ -57,6 +55,8 @@ def fixed_auth(token: str | None) -> Auth:
 
 
 def app_auth(credentials: Credentials) -> Auth:
+    from gidgethub import apps  # Slow to load, and a command with a token signs nothing.
+
     async def mint() -> str:
         return apps.get_jwt(app_id=str(credentials.app_id), private_key=credentials.private_key)
 

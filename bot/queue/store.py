@@ -22,9 +22,9 @@ from sqlalchemy import (
     union_all,
     update,
 )
-from sqlalchemy.dialects import postgresql, sqlite
 
 from bot.db.database import Database, DbConnection
+from bot.db.dialect import insert_into
 from bot.model.queue import Priority, Task
 from bot.queue.tables import TaskState, tasks
 
@@ -124,14 +124,14 @@ async def merge(conn: DbConnection, entries: Iterable[Entry]) -> None:
     # Every writer locks rows in this order, so that none deadlocks.
     rows = sorted(map(_row, entries), key=lambda row: row["id"])
     if rows:
-        await conn.execute(_merging_insert(conn.dialect.name), rows)
+        await conn.execute(_merging_insert(conn.dialect.name == "sqlite"), rows)
 
 
 @cache
-def _merging_insert(dialect: str) -> Insert:
-    insert = sqlite.insert(tasks) if dialect == "sqlite" else postgresql.insert(tasks)
+def _merging_insert(is_sqlite: bool) -> Insert:
+    insert = insert_into(tasks, is_sqlite=is_sqlite)
     old, new = tasks.c, insert.excluded
-    least = func.min if dialect == "sqlite" else func.least
+    least = func.min if is_sqlite else func.least
     return insert.on_conflict_do_update(
         index_elements=list(tasks.primary_key),
         set_={

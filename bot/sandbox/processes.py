@@ -4,6 +4,7 @@
 """
 
 import asyncio
+import atexit
 import os
 import pickle
 import queue
@@ -15,12 +16,15 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, TypeVar
 
 _T = TypeVar("_T")
 _Call = tuple[float, Callable[[], Any]]
 
 MEMORY_LIMIT = 2**30
+BUILTIN_PROCESSES = min(max(os.cpu_count() or 1, 2), 4)
+"""That scan under the built-in rules."""
 
 
 class WorkFailed(Exception):
@@ -31,12 +35,27 @@ class OverBudget(WorkFailed):
     pass
 
 
+_started_early: list["_Child"] = []
+
+
+def start_early(module: str, count: int) -> None:
+    """Children that import `module` while the parent imports its own. The next pool takes them."""
+    _started_early.extend(_Child(module) for _ in range(count))
+    atexit.register(_stop_unused)
+
+
+def _stop_unused() -> None:
+    while _started_early:
+        _started_early.pop().stop()
+
+
 class ProcessPool:
     """Starts a child for each call that finds none idle. Callers keep within `most` calls."""
 
     def __init__(self, *, most: int, idle: int) -> None:
         self._max_idle = idle
-        self._idle: list[_Child] = []
+        self._idle = _started_early.copy()
+        _started_early.clear()
         self._busy: set[_Child] = set()
         self._threads = ThreadPoolExecutor(most, thread_name_prefix="child")
         self._closed = False
@@ -82,9 +101,9 @@ class ProcessPool:
 
 
 class _Child:
-    def __init__(self) -> None:
+    def __init__(self, module: str = __name__) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"import {__name__} as m; m.serve_calls()"],
+            [sys.executable, "-P", "-c", f"import {__name__} as m; m.serve_calls({module!r})"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
@@ -119,8 +138,8 @@ class _Child:
             self._calls.close()
 
 
-def serve_calls() -> None:
-    """The child's main loop."""
+def serve_calls(module: str) -> None:
+    """The child's main loop. It imports `module` before it is asked for anything."""
     # Hosts signal every process at once, but it is for the parent to finish or give up a call.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -130,6 +149,7 @@ def serve_calls() -> None:
         with suppress(ValueError):  # The host's own limit is lower.
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    import_module(module)
     calls: queue.SimpleQueue[_Call] = queue.SimpleQueue()
     threading.Thread(target=_read_calls, args=(calls,), daemon=True).start()
     while True:

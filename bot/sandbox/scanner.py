@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import os
 from collections.abc import AsyncIterator, Callable, Container
 from contextlib import asynccontextmanager, nullcontext
 from functools import partial
@@ -17,11 +16,10 @@ from bot.model.failure import Diagnosis
 from bot.model.rule_files import RuleFile
 from bot.rulebook.book import load_rulebook
 from bot.rulebook.budget import MatchBudget
-from bot.sandbox.processes import OverBudget, ProcessPool
+from bot.sandbox.processes import BUILTIN_PROCESSES, OverBudget, ProcessPool
 
 _T = TypeVar("_T")
 
-_BUILTIN_PROCESSES = min(max(os.cpu_count() or 1, 2), 4)
 _OTHER_PROCESSES = 4
 REPORT_SECONDS = 60
 
@@ -37,9 +35,9 @@ class LogScanner:
         self._base_seconds = base_seconds
         self._seconds_per_mb = seconds_per_mb
         self._pool = ProcessPool(
-            most=_BUILTIN_PROCESSES + _OTHER_PROCESSES, idle=_BUILTIN_PROCESSES + 1
+            most=BUILTIN_PROCESSES + _OTHER_PROCESSES, idle=BUILTIN_PROCESSES + 1
         )
-        self._builtin_slots = asyncio.Semaphore(_BUILTIN_PROCESSES)
+        self._builtin_slots = asyncio.Semaphore(BUILTIN_PROCESSES)
         self._other_slots = asyncio.Semaphore(_OTHER_PROCESSES)
         self.lock = KeyedLock()
         """Keeps one repository, or one set of rules, to one process or thread at a time."""
@@ -62,7 +60,7 @@ class LogScanner:
     @asynccontextmanager
     async def warmed_up(self) -> AsyncIterator[None]:
         """For a short-lived command: the children load the reader while it waits for GitHub."""
-        loading = (self._run(_load_reader, (), self._budget()) for _ in range(_BUILTIN_PROCESSES))
+        loading = (self._run(_load_reader, (), self._budget()) for _ in range(BUILTIN_PROCESSES))
         rules = asyncio.to_thread(load_rulebook)
         warming = asyncio.gather(*loading, rules, return_exceptions=True)  # A scan reports a fault.
         try:

@@ -174,6 +174,14 @@ def test_a_broken_config_is_named_by_its_line():
     assert "Traceback" not in result.stderr
 
 
+@pytest.mark.parametrize("command", ["pr", "action"])
+def test_a_command_with_a_token_loads_no_library_that_only_the_server_needs(command):
+    script = f"import sys, bot.cli.{command}; print(*sys.modules)"
+    imported = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "sqlalchemy" in imported
+    assert not imported & {"sqlalchemy.orm", "sqlalchemy.dialects.postgresql", "cryptography"}
+
+
 def test_the_real_command_reads_a_pipe_and_imports_no_server_library():
     result = whyred("explain", "-", input=FAILED, env=os.environ | {"PYTHONVERBOSE": "1"})
     assert HEADLINE.encode() in result.stdout

@@ -4,11 +4,12 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import closing
 from functools import partial
 
 import pytest
 
-from bot.sandbox.processes import OverBudget, ProcessPool, WorkFailed
+from bot.sandbox.processes import OverBudget, ProcessPool, WorkFailed, start_early
 
 
 def spin():
@@ -38,6 +39,17 @@ def pool():
 
 async def test_a_child_is_used_again(pool):
     assert await pool.run(os.getpid, 5) == await pool.run(os.getpid, 5) != os.getpid()
+
+
+def has_imported(module):
+    return module in sys.modules
+
+
+async def test_a_child_that_was_started_early_serves_the_next_pool_alone():
+    start_early("colorsys", 1)
+    for is_first in (True, False):
+        with closing(ProcessPool(most=1, idle=1)) as pool:
+            assert await pool.run(partial(has_imported, "colorsys"), 5) is is_first
 
 
 async def test_work_over_its_budget_fails_alone(pool):

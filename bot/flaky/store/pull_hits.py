@@ -43,6 +43,12 @@ def hits_of(job: Job, number: int, names: Collection[str]) -> list[JobHit]:
     ]
 
 
+def _by_test_and_job(
+    hits: Sequence[JobHit], tracked: Mapping[str, TrackedTest]
+) -> dict[tuple[int, int], JobHit]:
+    return {(tracked[hit.test].id, hit.job_id): hit for hit in hits if hit.test in tracked}
+
+
 async def add_hits(
     db: Database, repo_id: int, hits: Sequence[JobHit], tracked: Mapping[str, TrackedTest]
 ) -> bool:
@@ -54,8 +60,7 @@ async def add_hits(
         ]
         async with db.write() as conn:
             await conn.execute(db.insert(untracked_hits).on_conflict_do_nothing(), rows)
-    wanted = {(tracked[hit.test].id, hit.job_id): hit for hit in hits if hit.test in tracked}
-    if not wanted:
+    if not (wanted := _by_test_and_job(hits, tracked)):
         return False
     async with db.read() as conn:
         if wanted.keys() <= (await _stored(conn, wanted)).keys():
@@ -81,7 +86,7 @@ async def withdraw_hits(
     """They were the pull request's fault after all. True if a tracked test's figures change."""
     if not hits:
         return False
-    wanted = {(tracked[hit.test].id, hit.job_id): hit for hit in hits if hit.test in tracked}
+    wanted = _by_test_and_job(hits, tracked)
     of_jobs = select(untracked_hits.c.job_id, untracked_hits.c.test).where(
         untracked_hits.c.repo_id == repo_id,
         untracked_hits.c.job_id.in_({hit.job_id for hit in hits}),

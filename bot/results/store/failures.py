@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 from sqlalchemy import Insert, bindparam, select
-from sqlalchemy.dialects import postgresql, sqlite
 
 from bot.db.database import Database
+from bot.db.dialect import insert_into
 from bot.db.tables import distinct_failures
 from bot.model.failure import Failure
 
@@ -60,7 +60,7 @@ class FailureWriter:
 
 @cache
 def _saving(is_sqlite: bool) -> Insert:
-    insert = (sqlite.insert if is_sqlite else postgresql.insert)(distinct_failures)
+    insert = insert_into(distinct_failures, is_sqlite=is_sqlite)
     return insert.on_conflict_do_update(
         index_elements=list(distinct_failures.primary_key),
         set_={"used_at": insert.excluded.used_at},

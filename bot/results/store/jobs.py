@@ -17,9 +17,9 @@ from sqlalchemy import (
     select,
     update,
 )
-from sqlalchemy.dialects import postgresql, sqlite
 
 from bot.db.database import Database
+from bot.db.dialect import insert_into
 from bot.db.tables import failures, jobs
 from bot.model.failure import Failure
 from bot.model.jobs import FIRST_ASSIGNED_ID, Job, LogAnalysis, Origin, Outcome
@@ -109,7 +109,7 @@ async def add_jobs(db: Database, repo_id: int, heard: Sequence[Job]) -> None:
 
 @cache
 def _saving(is_sqlite: bool, *, listed: bool) -> Insert:
-    statement = sqlite.insert(jobs) if is_sqlite else postgresql.insert(jobs)
+    statement = insert_into(jobs, is_sqlite=is_sqlite)
     # A slower, older listing must not take a finished job back.
     ended = statement.excluded.outcome != Outcome.PENDING
     # Outside Actions, a retry or an approval starts the very jobs that were held back.

@@ -250,20 +250,28 @@ class Chooser:
     def _before_outage(self, found: list[Candidate]) -> list[Candidate]:
         """A failure that no rule knows, after which the step's clean-up met an outage."""
         starts = [candidate.first_line for candidate in found]
-        suspects = []
-        for line in self.tail.between(0, starts[-1]):
-            if line.score < STRONG or line.outage or self._is_about_outage(line, found):
-                continue
-            if self.tail.is_in_finished_stage(line.number):
-                continue
-            following = starts[bisect_left(starts, line.number)]
-            closed = any(line.number < m.line < following for m in self.ranking.closing_lines)
-            is_whole = line.match is not None or closed
-            leads_in = not is_whole and not self.tail.work_between(line.number, following, 0)
-            if Trait.LASTING in line.traits or not leads_in:
-                suspects.append(line)
+        suspects = [
+            line
+            for line in self.tail.between(0, starts[-1])
+            if line.score >= PLAUSIBLE and not line.outage
+            if self._stands_apart(line, starts[bisect_left(starts, line.number)])
+            if not self._is_about_outage(line, found)
+            if not self.tail.is_in_finished_stage(line.number)
+        ]
         best = likeliest(suspects)
         return [replace(guess(self.tail, best, suspects), weak=True, sure=False)] if best else []
+
+    def _stands_apart(self, line: Line, outage: int) -> bool:
+        """Whether it is a failure of its own, and not noise or the start of the outage's report."""
+        number, work_between = line.number, self.tail.work_between
+        closing = [m.line for m in self.ranking.closing_lines if number < m.line < outage]
+        if line.score >= STRONG:
+            is_whole = line.match or closing or line.traits & (Trait.LASTING | Trait.OWN)
+            return bool(is_whole) or work_between(number, outage, 0)
+        # Commands that pass are full of such complaints, so it takes a second sign.
+        gave_up = bool(closing) and not work_between(number, closing[0], NEARBY)
+        is_recent = not work_between(number, outage, NEARBY)
+        return gave_up or (is_recent and Trait.LASTING in line.traits)
 
     def _tests_beside_outage(self, found: list[Candidate]) -> list[Candidate]:
         """Word that tests failed, where none was found. Only a repository's rule excuses a test."""

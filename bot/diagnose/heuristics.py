@@ -100,7 +100,8 @@ _CLAIMS = (
     ),
     _sign(
         5.5,
-        rf"^\W*{_PLACE}\S*\s+\S+ \S|^\s*\d+:\d+[\d:-]*\s+(?i:error|warning)\s|^\s*\d+ \| ERROR",
+        rf"^\W*{_PLACE}(?:[^\s\w.][^\sA-Za-z]*)?\s+\S+ \S",
+        r"^\s*\d+:\d+[\d:-]*\s+(?i:error|warning)\s|^\s*\d+ \| ERROR",
         traits=Trait.LASTING,
     ),
     # A message that calls itself an error.
@@ -127,7 +128,7 @@ _CLAIMS = (
         r"^\W*(?:[\w$]+(?:\.|::|\\))+\w*(?:Error|Exception)\b|Exception in ",
         r"(?i)(?:uncaught|unhandled) \w+|\w failed(?::| with| because| due to) \w",
         # A link checker's candidate.
-        r"\b[45]\d\d\)?\s+https?://|https?://\S+\W+(?i:status\W+)?[45]\d\d\b",
+        r"\b[45]\d\d\)?\s+https?://|https?://\S+[\s(\[|]\W*(?i:status\W+)?[45]\d\d\b",
     ),
     _sign(
         5.5,
@@ -190,7 +191,9 @@ _MODIFIERS = (
     _sign(
         -3.0,
         r"(?i)\b(?:ignor(?:ed|ing)|skipping|falling back|retry(?:ing)?|deprecat\w+|non-fatal"
-        r"|continuing|optional|expected (?:error|fail\w*))\b",
+        r"|continuing|optional|expected (?:error|fail\w*)|doing nothing|using defaults?)\b",
+        r"(?i)^\W*no \w+(?: \w+)? (?:needs? to be|are running outdated)\b|, so not \w+ed\b",
+        r"(?i)\bcache (?:is |was )?not found|\bno (?:\w+ )?cache found",
     ),
     _sign(
         -2.5,
@@ -201,11 +204,13 @@ _MODIFIERS = (
         -2.0,
         r"\b(?:DEBUG|TRACE|INFO|NOTICE)\b|(?i:level=(?:info|debug)|^\W*(?:debug|info|notice)\W)",
     ),
+    # A place with no finding at it.
+    _sign(-5.0, r"(?i):\d+: +(?:\[(?:debug|trace|info)\]|required from |\d+ warnings?$)"),
     # Commands, source code and data.
     _sign(
         -5.0,
         r"^(?:\++|\$) [\w./\['-]+(?: |=|$)|^> [a-z@.][\w./@-]+(?: |=|$)| -W(?:no-)?error\b",
-        r"^(?:##)?\[(?:command|debug|group)\]|^(?:Step \d+/\d+ :|#\d+ \[)",
+        r"^(?:##)?\[(?:command|debug|group)\]|^(?:Step \d+/\d+ :|#\d+ \[)|\bis about to \w",
     ),
     _sign(
         -3.0,

@@ -7,6 +7,14 @@ failures:
       match: ['ERROR: failed to solve: process "/bin/sh -c make" did not complete successfully: exit code: 2']
       ignore: ["ERROR: failed to solve: shop:9: not found"]
 
+  - id: docker-pull-remark
+    reason: Docker says these on its way to pulling an image.
+    kind: ignore
+    match: '^Unable to find image ''.+'' locally$|^[0-9a-f]{12}: Already exists$'
+    examples:
+      match: ["Unable to find image 'shop:9' locally"]
+      ignore: ["docker: Error response from daemon: No such image: shop:9."]
+
   - id: docker-build-recap
     reason: BuildKit repeats the end of the failed step's output, and quotes the Dockerfile.
     kind: ignore

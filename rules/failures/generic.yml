@@ -13,7 +13,7 @@ failures:
     reason: Most linters print a place and a message.
     rank: -6
     match: '^(?P<file>(?:[A-Z]:)?[\w./\\@~+-]*\.[A-Za-z]\w*):(?P<line>\d+)(?::\d+:?|:) (?P<message>[^\s]+ .*)'
-    unless: '(?i):\d+:? (?:- )?\[?(?:\w*warning|warn|note|info|hint|remark|debug|in|at|required from|instantiated from|recipe for)\b|^[\w.-]+\.(?:com|org|net|io):\d+: '
+    unless: '(?i):\d+:? (?:- )?\[?(?:\w*warning|warn|note|info|hint|remark|debug|\d+ warnings?|in|at|required from|instantiated from|recipe for)\b|^[\w.-]+\.(?:com|org|net|io):\d+: '
     detail: '^ *\d* +\||^\s*\^'
     examples:
       match:
@@ -21,6 +21,7 @@ failures:
         - "./shop/cart.py:3: recieve ==> receive"
       ignore:
         - "src/cart.c:3:1: warning: unused variable 'n'"
+        - "shop/cart.py:3: 2 warnings"
         - "    cart_test.go:14: using a temporary database"
 
   - id: error-with-causes

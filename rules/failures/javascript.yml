@@ -268,7 +268,7 @@ failures:
   - id: npm-advice
     reason: Warnings, and the advice that follows every error.
     kind: ignore
-    match: '^npm (?:WARN|warn|notice) |^ *npm (?:ERR!|error)(?:$| +(?:A complete log|This is (?:probably|most likely)|\S+-debug(?:-\d)?\.log|argv |(?:node|npm) +v\d|(?:Linux|Darwin|Windows_NT) \d|Make sure you have|If you do, |not with npm|Tell the author|You can get (?:info|their)|Or if that isn''t|There is likely add|Please include the|npm (?:bugs|owner) ))|^info (?:Visit https://|If you think this is a bug|There appears to be trouble)|^\W*WARN\W+GET .*Will retry|^➤ YN0000: [┌└]|^ *npm (?:ERR!|error) +at |^Node\.js v[\d.]+$|^Progress: resolved \d|^This error happened while installing'
+    match: '^npm (?:WARN|warn|notice) |^ *npm (?:ERR!|error)(?:$| +(?:A complete log|This is (?:probably|most likely)|\S+-debug(?:-\d)?\.log|argv |(?:node|npm) +v\d|(?:Linux|Darwin|Windows_NT) \d|Make sure you have|If you do, |not with npm|Tell the author|You can get (?:info|their)|Or if that isn''t|There is likely add|Please include the|npm (?:bugs|owner) ))|^info (?:Visit https://|If you think this is a bug|There appears to be trouble)|^\W*WARN\W+GET .*Will retry|^➤ (?:YN0000: [┌└]|YN00(?:02|07|60): )|^ *npm (?:ERR!|error) +at |^Node\.js v[\d.]+$|^Progress: resolved \d|^This error happened while installing'
     examples:
       match: ["npm warn deprecated left-pad@1.3.0: errors are no longer fixed"]
       ignore: ["npm error code E404"]

@@ -8,6 +8,14 @@ failures:
       match: ["E: Unable to fetch some archives, maybe run apt-get update or try with --fix-missing?"]
       ignore: ["E: Unable to locate package libzz-dev"]
 
+  - id: dpkg-remark
+    reason: Packages say these whenever they are installed without a terminal or an init system.
+    kind: ignore
+    match: '^debconf: (?:delaying|unable to initialize|\(|falling back)|^invoke-rc\.d: (?:could not determine current runlevel|policy-rc\.d denied)|^Not building database; man-db'
+    examples:
+      match: ["invoke-rc.d: policy-rc.d denied execution of start."]
+      ignore: ["invoke-rc.d: initscript shop, action \"start\" failed."]
+
   - id: apt-index-unread
     reason: When apt cannot read a repository's index, it calls the repository unsigned.
     kind: ignore

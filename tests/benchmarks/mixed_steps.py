@@ -133,6 +133,7 @@ def main():
     rows = (
         ("Work, then a real failure, which is named", pairs(work, real), names),
         ("Work, then an outage, which is excused", pairs(work, outages), excuses),
+        ("An outage, twice, which is excused", zip(outages, outages, strict=True), excuses),
         ("A real failure, then an outage; it blocks", pairs(real, outages), blocks),
         ("An outage, then a real failure; it blocks", map(reversed, pairs(real, outages)), blocks),
     )

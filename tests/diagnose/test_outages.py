@@ -167,6 +167,43 @@ def test_a_download_nearby_makes_no_outage_of_another_error(output):
     assert not is_transient(read_job(output))
 
 
+@pytest.mark.parametrize(
+    "failure",
+    [
+        "shopc couldn't find its settings\nshop: 2 files\nmake: *** [Makefile:2: lint] Error 2",
+        "remote: Permission to shop denied to the bot.\nshop: 2 files",
+        "guide.shop:304 -- trailing whitespace",
+        "Error: connect ECONNREFUSED 127.0.0.1:33095",
+    ],
+    ids=["its tool gave up", "a refusal", "a place in a file", "the job's own server"],
+)
+def test_an_outage_in_a_steps_clean_up_does_not_excuse_a_mere_complaint_before_it(failure):
+    diagnosis = read_job(failure, FETCH_FAILED)
+    assert failure.split("\n")[0] in texts(diagnosis)
+    assert not is_transient(diagnosis)
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "! Corepack is about to download https://example.org/pnpm-10.tgz",
+        "ready.go:284: [debug] Deployment is not ready: shop",
+        "shop/cart.py:40: 1 warning",
+        "org.shop:shop.rates:1:compile (2 KB)",
+        "org.shop:shop.rates:12.3 is kept",
+        "[031] GET https://example.org:443/rates",
+        "invoke-rc.d: policy-rc.d denied execution of start.",
+        "No services need to be restarted.",
+        "Unable to find image 'shop:9' locally",
+        "Cache not found for input keys: shop",
+    ],
+    ids=lambda remark: remark[:20],
+)
+def test_what_passing_commands_say_neither_spoils_an_outage_nor_is_taken_for_a_cause(remark):
+    assert is_transient(read_job(remark, work(2), "> Task :a FAILED", FETCH_FAILED))
+    assert read_job(remark, work(2)).headline.generic
+
+
 def test_a_download_over_tls_may_fail_after_others_have_ended():
     downloads = f"downloading a.zip\ndownloading b.zip\ndownloaded a.zip\n{work(5)}"
     assert is_transient(read_job(downloads, RESET_OVER_TLS))

@@ -17,6 +17,13 @@ STRONG = 6.0
 TROUBLE = r"(?i)err|fail|fatal|exception|panic|fault|not |n't|no |unable|expect|denied|[✗✘✖✕×⨯❌]"
 """Nearly every line with a strong claim holds one of these."""
 
+WARNINGS_FAIL = (
+    r"(?i)\bwarnings? (?:\w+ ){0,2}treated as errors?|\btreating warnings as errors"
+    r"|\bwarnings? in strict mode|\bwarnings found and -Werror|\btoo many warnings"
+    r"|\b(?:fail|abort)\w* (?:because (?:of|there were)|due to|with) (?:[1-9]\d* )?warnings\b"
+)
+"""A tool's word that its warnings are why it failed."""
+
 _WIDTH = 600
 _SET_SIZE = 6
 
@@ -38,6 +45,7 @@ class Trait(Flag):
     ADVICE = auto()
     TESTS_FAILED = auto()
     """It says that tests failed, without naming them."""
+    WARNING = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +117,7 @@ _CLAIMS = (
         6.5,
         rf"{_LEAD}(?i:(?:\w+ )?(?:error|fatal|panic|critical))(?:\[\w+\]| [A-Z]*\d+)?"
         r"\s?[:!\]]+\s*\S",
-        r"^\s*(?:\[!\]|E\d{2,4}:) \S",
+        r"^\s*(?:\[!\]|E\d{2,4}:) \S|^\W*(?:Issue|Problem|Violation): \S+ \S",
     ),
     _sign(
         6.0,
@@ -186,7 +194,7 @@ _MODIFIERS = (
     _sign(
         -5.0,
         r"(?i)\b(?:0|no|without) (?:errors|fail(?:ed|ures?)|issues|problems)\b",
-        r"(?i)\b(?:errors?|fail(?:ed|ures?))\s?[:=] *0\b",
+        r"(?i)\b(?:errors?|fail(?:ed|ures?))\s?[:=] *0\b|^\s*[a-z ]+: +0$",
     ),
     _sign(
         -3.0,
@@ -199,6 +207,7 @@ _MODIFIERS = (
         -2.5,
         rf"{_LEAD}(?i:warn(?:ing)?|W)\b|(?i:[\s:]warning(?: \w+)?(?::|  ))",
         r"\wWarning: |\bWARN(?:ING)?\b",
+        traits=Trait.WARNING,
     ),
     _sign(
         -2.0,
@@ -258,7 +267,7 @@ _MODIFIERS = (
         -3.5,
         r"(?i)^(?:\W*(?:error|npm \w+))?[^\w✗✘✖✕⨯❌]*(?:hint|help|note|tip|see|try|please"
         r"|make sure|consider"
-        r"|to (?:see|learn|fix|get|view|resolve|accept|address)|for (?:more|further)"
+        r"|to (?:see|learn|fix|get|view|resolve|accept|address|report)|for (?:more|further)"
         r"|if (?:you|this)|you (?:can|may|might)|(?:re-?)?run (?:with|again|[`'\"]|\w+ using)"
         r"|more (?:info|details)|learn more|get more help|check the details|after correcting)\b",
         r"(?i)for (?:more )?(?:details|information|help)|\blog (?:of this run|file)\b",

@@ -14,6 +14,7 @@ from bot.diagnose.heuristics import (
     SUBSTANTIAL,
     TROUBLE,
     VERDICT,
+    WARNINGS_FAIL,
     Trait,
     signs_of,
 )
@@ -208,6 +209,10 @@ class Tail:
         return max(self.lines.matching(_GIVES_UP), default=self.stop)
 
     @cached_property
+    def _failed_for_warnings_at(self) -> int:
+        return max(self.lines.matching(WARNINGS_FAIL), default=0)
+
+    @cached_property
     def _parting_words(self) -> int | None:
         """The start of what a traced script printed just before its `exit 1`."""
         if not self.lines[self._given_up_at].startswith(b"+ exit"):
@@ -231,8 +236,8 @@ class Tail:
             text = b"\n".join([*self._scan.tail[first - self.start : stop - self.start], b""])
             patterns = {rule.patterns[0] for rule in self._matchers.flaky_rules(text)}
             outages = {n for pattern in patterns for n in numbers_matching(pattern, text, first)}
-            near_end = self.stop - first <= _ALL_WEIGHED
-            troubled = range(first, stop) if near_end else numbers_matching(TROUBLE, text, first)
+            all_count = self.stop - first <= _ALL_WEIGHED or self._failed_for_warnings_at
+            troubled = range(first, stop) if all_count else numbers_matching(TROUBLE, text, first)
             self._hinted[block] = outages, {*outages, *troubled}
         return self._hinted[block]
 
@@ -268,6 +273,8 @@ class Tail:
             score = max(score, _OUTAGE)
         elif Trait.ASIDE not in traits and self._is_under_heading(number):
             score = max(score, _UNDER_HEADING)
+        elif Trait.WARNING in traits and number < self._failed_for_warnings_at:
+            score, traits = max(score, STRONG), traits | Trait.LASTING
         elif number == self._parting_words:
             score = max(score, PLAUSIBLE)
         if Trait.ROOT in traits:

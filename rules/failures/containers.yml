@@ -66,6 +66,16 @@ failures:
       match: ["│ Error: Unsupported argument\n│\n│   on main.tf line 4, in resource \"bucket\" \"logs\":"]
       ignore: ["│ Warning: Deprecated attribute"]
 
+  - id: ansible-task-ignored
+    reason: The playbook lets this task fail.
+    kind: ignore
+    match: '^ *(?:fatal|failed): \[[^\]]+\].* => '
+    context:
+      - {after: '^\.\.\.ignoring$', within: 1, required: true}
+    examples:
+      match: ["fatal: [web]: FAILED! => {\"rc\": 2}\n...ignoring"]
+      ignore: ["fatal: [web]: FAILED! => {\"rc\": 2}\nPLAY RECAP"]
+
   - id: ansible-task
     reason: Ansible prints a failed task's result under its name.
     kind: symptom

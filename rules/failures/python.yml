@@ -34,7 +34,7 @@ failures:
     reason: A traceback's frames quote source code, which may hold any words.
     kind: ignore
     match: '^ *Traceback \(most recent call last\):$|^ *(?:During handling of the above exception|The above exception was the direct cause)|^ +File ".+", line \d+'
-    detail: '^ +(?:[~^]+$|[a-z_]\w*(?:[ (\[,]|\.\w+[ (.\[]|$)|[)\]}"''])'
+    detail: '^ +(?:[~^]+$|[a-z_]\w*(?:(?:\.\w+)*[ (\[,]|$)|[)\]}"''])'
     examples:
       match: ["Traceback (most recent call last):"]
       ignore: ["Tracebacks are hidden"]

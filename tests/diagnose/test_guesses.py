@@ -112,3 +112,22 @@ def test_a_marked_guess_does_not_hide_a_plain_error():
 def test_a_line_too_long_for_people_counts_for_less(padding, chosen):
     lines = [f"ERROR: no rate for {padding}", "ERROR: no rate for euros"]
     assert read_job(*lines).headline.text == lines[chosen]
+
+
+@pytest.mark.parametrize(
+    "verdict",
+    [
+        "shopc finished with problems (with warnings treated as errors).",
+        "Aborted with 2 warnings in strict mode!",
+        "Failing because there were warnings.",
+    ],
+)
+def test_where_warnings_fail_the_step_each_of_them_is_signed(verdict):
+    last = "WARNING: the rate for euros is a year old"
+    on_trunk, on_pull = (
+        read_job(f"WARNING: the rate for {money} is a year old", work(600), last, work(2), verdict)
+        for money in ("yen", "pounds")
+    )
+    assert on_pull.headline.text == last
+    assert signatures(on_pull) != signatures(on_trunk)
+    assert read_job(last, work(2)).headline.generic

@@ -52,6 +52,7 @@ class Havoc:
 def keep_up(bot):
     """Or the story, and with it the kills, would be over while most of the work is still to do."""
     now = datetime.now(UTC)
+    eventually(lambda: bot.github.webhooks.in_flight < BACKLOG, TIMEOUT)
     eventually(lambda: sum(row.due_at <= now for row in bot.tasks()) < BACKLOG, TIMEOUT)
 
 

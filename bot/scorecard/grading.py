@@ -83,6 +83,7 @@ def _graded(
         verdict=verdict,
         basis=evidence.basis,
         rule=evidence.rule,
+        failed_at=job.completed_at or job.started_at,
     )
 
 

@@ -28,6 +28,8 @@ class GradedVerdict:
     verdict: Verdict
     basis: Basis
     rule: str | None = None
+    failed_at: datetime | None = None
+    """None in what an earlier release stored."""
     grade: Grade | None = None
     final: bool = False
     """A maintainer or trunk gave the grade, so no re-run changes it."""

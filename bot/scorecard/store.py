@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from datetime import datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import func, select, update
+from sqlalchemy import case, func, select, update
 
 from bot.db.database import Database, DbConnection
 from bot.db.tables import commits, pulls
@@ -64,12 +64,11 @@ async def revise_verdicts(
         changed = list(revise(list(before.values())))
         if not changed:
             return
-        rows = [
-            _row(graded) | {"repo_id": repo_id, "number": number, "at": now} for graded in changed
-        ]
+        changed = [replace(graded, failed_at=graded.failed_at or now) for graded in changed]
+        rows = [_row(graded) | {"repo_id": repo_id, "number": number} for graded in changed]
         await conn.execute(upsert(db, verdicts, ["rule", "grade", "document"]), rows)
         replaced = [before[graded.key] for graded in changed if graded.key in before]
-        await _count(db, conn, repo_id, _changes(replaced, changed), now)
+        await _count(db, conn, repo_id, _changes(replaced, changed), _last_hits(changed))
 
 
 async def merged_verdicts(
@@ -128,8 +127,18 @@ def _row(graded: GradedVerdict) -> dict[str, object]:
         "signature": graded.signature,
         "rule": graded.rule,
         "grade": graded.grade,
+        "at": graded.failed_at,
         "document": _GRADED.dump_json(graded, exclude_defaults=True).decode(),
     }
+
+
+def _scores_of(graded: GradedVerdict) -> list[tuple[str, str]]:
+    return [("basis", graded.basis), *([("rule", graded.rule)] if graded.rule else [])]
+
+
+def _last_hits(some: Iterable[GradedVerdict]) -> dict[tuple[str, str], datetime]:
+    hits = ((it.failed_at, score) for it in some if it.failed_at for score in _scores_of(it))
+    return {score: at for at, score in sorted(hits)}
 
 
 def _changes(
@@ -138,10 +147,7 @@ def _changes(
     changes: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for step, some in ((-1, old), (1, new)):
         for graded in some:
-            for score in (
-                ("basis", graded.basis),
-                *([("rule", graded.rule)] if graded.rule else []),
-            ):
+            for score in _scores_of(graded):
                 changes[score]["hits"] += step
                 if graded.grade:
                     changes[score][graded.grade] += step
@@ -153,17 +159,19 @@ async def _count(
     conn: DbConnection,
     repo_id: int,
     changes: dict[tuple[str, str], Counter[str]],
-    now: datetime,
+    last_hits: dict[tuple[str, str], datetime],
 ) -> None:
     # In one order everywhere, so that two transactions cannot deadlock.
     for (kind, name), change in sorted(changes.items()):
         key = {"repo_id": repo_id, "kind": kind, "name": name}
         counts = {column: change[column] for column in _COUNTS}
-        hit = {"last_hit": now} if change["hits"] > 0 else {}
+        hit = last_hits[kind, name] if change["hits"] > 0 else None
+        insert = db.insert(scores).values({**key, **counts, "last_hit": hit, "wrong_pulls": 0})
+        old, new = scores.c.last_hit, insert.excluded.last_hit
         added = {column: scores.c[column] + count for column, count in counts.items()}
-        insert = db.insert(scores).values({**key, **counts, **hit, "wrong_pulls": 0})
+        latest = {"last_hit": case((new > old, new), else_=func.coalesce(old, new))}
         await conn.execute(
-            insert.on_conflict_do_update(index_elements=list(key), set_={**added, **hit})
+            insert.on_conflict_do_update(index_elements=list(key), set_={**added, **latest})
         )
         if kind == "rule" and change[Grade.WRONG]:
             wrong_pulls = select(func.count(verdicts.c.number.distinct())).where(

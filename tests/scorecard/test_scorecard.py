@@ -1,5 +1,7 @@
 """Verdicts, graded by what happened next."""
 
+from datetime import datetime
+
 import pytest
 
 from tests.flaky.story import FAILS, scores, tracked_repo, trunk
@@ -61,3 +63,16 @@ def test_a_rule_that_maintainers_keep_overriding_is_flagged(bot, repo):
     assert scores(bot, repo)["lock"] == (3, 0, 3, 0)
     pull, _ = failing_pull(bot, repo)
     assert "The rule lock keeps being wrong: 3 of its 3 graded" in pull.sticky.body
+
+
+@on_both_databases
+def test_a_hit_is_dated_by_its_job_in_whatever_order_they_are_judged(bot, repo):
+    ends = {}
+    for hours in (5, 30):
+        with bot.github.ago(hours=hours):
+            pull = repo.open_pull()
+            ends[pull.number] = pull.run({"test": LOCKED}).jobs[0].completed_at
+        bot.settle()
+    page = bot.get(f"/api/repos/{repo.full_name}/rules?rule=lock").json()
+    assert datetime.fromisoformat(page["rules"][0]["last_hit"]) == max(ends.values())
+    assert {it["number"]: datetime.fromisoformat(it["at"]) for it in page["excused"]} == ends

@@ -46,6 +46,8 @@ def answered(
         seen = filter(None, (_as_seen(judged, past, at) for judged in head.report.verdicts))
         then = replace(head, report=replace(head.report, verdicts=tuple(seen)), runs=())
         answer = answers.first_answer(request, then, (), never_excuses)
+        if request.verb is Verb.REAL and answers.is_premature(answer, request, head.report):
+            return request  # Triage asks again for the jobs, and must not pass over this.
         if request.verb in QUARANTINES and answer.result is CommandResult.WAITING:
             answer = refusal(_NEEDS_SERVER)
         elif _excuses_a_later_run(answer, head, past, at):

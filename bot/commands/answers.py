@@ -71,6 +71,14 @@ def first_answer(
     return override_verdicts(request, head, never_excuses)
 
 
+def is_premature(answer: Answer, request: Request, report: Report) -> bool:
+    """A refusal is final, so it waits while the job that is meant may be one that is unread."""
+    is_about_jobs = request.verb in (*RETRIES, Verb.FLAKY, Verb.REAL)
+    is_allowed = (request.role or Role.STRANGER) >= role_needed(request.verb)
+    is_refusal = answer.result is CommandResult.REFUSED
+    return is_refusal and is_about_jobs and is_allowed and report.incomplete
+
+
 def overtaken_answer(request: Request) -> Answer:
     what = "The retry was cancelled" if request.verb in RETRIES else "Nothing changed"
     return plan.refusal(f"{what}: a push came first, and the new commit has its own runs.")

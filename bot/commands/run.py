@@ -45,16 +45,21 @@ async def overrides_for(services: Services, repo: Repo, pull: Pull) -> tuple[Ove
     return tuple(each for r in requests if r.answer for each in r.answer.overrides)
 
 
-async def wants_refresh(services: Services, repo: Repo, number: int) -> bool:
-    return await store.is_unanswered(services.db, repo.id, number, Verb.REFRESH)
-
-
 async def run_commands(
-    services: Services, report: Report, runs: Sequence[Run], rulebook: Rulebook
+    services: Services,
+    report: Report,
+    runs: Sequence[Run],
+    rulebook: Rulebook,
+    new: Sequence[Request],
 ) -> CommandOutcome:
-    """Carry out what is due. With nothing due, it makes no call to GitHub."""
+    """Carry out what is due. With nothing due, it makes no call to GitHub.
+
+    `new` were there before the report was begun. A later one may be about a job that it lacks.
+    """
     repo, pull, settings = report.repo, report.pull, rulebook.settings.retry
     requests = await store.requests_for(services.db, repo.id, pull.number, pull.head_sha)
+    keys = {request.key for request in new}
+    requests = [request for request in requests if request.answer or request.key in keys]
     if not requests and not settings.auto:
         return CommandOutcome(retries=Retries(used_up=not settings.per_commit))
     head = await head_of(services, report, runs, settings.per_commit)
@@ -141,6 +146,8 @@ class _CommandRunner:
         answer = answers.first_answer(
             request, self._head, self._rerunner.reruns, self._rulebook.never_excuses
         )
+        if answers.is_premature(answer, request, self._head.report):
+            return request
         self.overridden |= bool(answer.overrides)
         return await self._save(request, answer)
 

@@ -9,7 +9,6 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, RowMapping, select, update
 
 from bot.commands.records import Answer, Request
-from bot.commands.table import Verb
 from bot.commands.tables import commands
 from bot.db.database import Database
 
@@ -43,9 +42,9 @@ async def requests_for(db: Database, repo_id: int, number: int, sha: str) -> lis
     return await _find(db, repo_id, commands.c.number == number, relevant)
 
 
-async def is_unanswered(db: Database, repo_id: int, number: int, verb: Verb) -> bool:
-    waiting = commands.c.open & commands.c.answer.is_(None) & (commands.c.verb == verb)
-    return bool(await _find(db, repo_id, commands.c.number == number, waiting))
+async def unanswered(db: Database, repo_id: int, number: int) -> list[Request]:
+    waiting = commands.c.open & commands.c.answer.is_(None)
+    return await _find(db, repo_id, commands.c.number == number, waiting)
 
 
 async def requests_by(db: Database, repo_id: int, author: str, since: datetime) -> list[Request]:

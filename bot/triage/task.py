@@ -1,12 +1,16 @@
 """Rebuilding one pull request's report from the current state, and publishing it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.commands.run import CommandOutcome, run_commands, wants_refresh
+from bot.commands.records import Request
+from bot.commands.run import CommandOutcome, run_commands
+from bot.commands.store import unanswered
+from bot.commands.table import Verb
 from bot.github.missing import Missing, noting
 from bot.model.facts import PullFacts
 from bot.model.missing import Source
-from bot.model.queue import Task
+from bot.model.queue import Priority, Task
 from bot.model.repo import Repo
 from bot.model.report import Report
 from bot.queue.tasks import triage_task
@@ -31,17 +35,19 @@ async def triage(services: Services, repo: Repo, task: Task) -> None:
     previous = await store.latest_report(db, repo.id, number)
     missing = Missing()
     rules = await rules_or_last_known(services, repo, missing)
-    afresh = await wants_refresh(services, repo, number)
+    if requests := await unanswered(db, repo.id, number):
+        task = replace(task, priority=Priority.COMMAND)  # So that GitHub is asked for everything.
+    afresh = any(request.verb is Verb.REFRESH for request in requests)
     reader = LogReader(services, repo, rules.book, afresh=afresh)
     assessor = Assessor(services, repo, rules, reader, missing)
 
     found = await assessor.for_task(task, stored, previous)
     if not found.report.incomplete:
         await announce(services, repo, found.facts.runs, found.facts.jobs, number)
-    found, outcome = await _with_commands(services, found, rules, previous)
+    found, outcome = await _with_commands(services, found, rules, previous, requests)
     if outcome.changed:
         found = await assessor.confirmed(found.facts.pull)
-        found, outcome = await _with_commands(services, found, rules, previous)
+        found, outcome = await _with_commands(services, found, rules, previous, requests)
     report = await annotate(services, found.report, rules.book)
     report = replace(report, notes=outcome.notes, retries=outcome.retries)
 
@@ -80,12 +86,16 @@ async def triage(services: Services, repo: Repo, task: Task) -> None:
 
 
 async def _with_commands(
-    services: Services, found: Assessment, rules: Rules, previous: Report | None
+    services: Services,
+    found: Assessment,
+    rules: Rules,
+    previous: Report | None,
+    new: Sequence[Request],
 ) -> tuple[Assessment, CommandOutcome]:
     """A command that cannot be carried out now must not hold up the report."""
     report, missing = found.report, Missing()
     with noting(missing, Source.COMMANDS):
-        return found, await run_commands(services, report, found.facts.runs, rules.book)
+        return found, await run_commands(services, report, found.facts.runs, rules.book, new)
     found = replace(found, report=replace(report, missing=(*report.missing, *missing)))
     if previous and previous.pull.head_sha == report.pull.head_sha:
         return found, CommandOutcome(previous.notes, retries=previous.retries)

@@ -1,9 +1,11 @@
 from datetime import timedelta
 
+import pytest
+
 from bot.commands.answers import STRANGER_LIMIT
 from bot.commands.table import help_text
 from tests.commands.stories import OUTAGE, REAL, configure, failing_pull, say, shown
-from tests.harness import logs
+from tests.harness import eventually, logs
 from tests.report.rendered import Rendered
 from tests.simulator import PASS
 
@@ -84,6 +86,47 @@ def test_an_override_is_refused_with_the_reason(bot, repo):
         assert say(bot, pull, f"@bot {command}", author).reactions == ["confused"]
         assert answer in shown(pull)
     assert bot.verdicts(pull) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "unread", "answer"),
+    [
+        ("real test", "/runs[?]head_sha|/runs/[0-9]+$", "Marked CI / test as real"),
+        ("real test", "/jobs[?]", "Marked CI / test as real"),
+        ("retry test", "/jobs[?]", "Re-ran 1 job"),
+        ("quarantine test_total", "/logs$", "tests/test_cart.py::test_total"),
+    ],
+)
+def test_a_command_waits_for_what_could_not_be_read(bot, github, repo, command, unread, answer):
+    repo.head.run({"test": REAL})
+    pull = repo.open_pull()
+    bot.settle()
+    with github.webhooks.muted():
+        pull.run({"test": REAL})
+    github.faults.fail(unread, times=None)
+    comment = pull.comment(f"@bot {command}", author="maintainer")
+    bot.settle(within=0, tolerate_errors=True)
+    assert not {"confused", "+1"} & set(comment.reactions)
+    github.faults.clear()
+    bot.hurry()
+    assert "+1" in comment.reactions
+    assert answer in (repo.issues[0].title if repo.issues else shown(pull))
+
+
+def test_a_command_is_not_answered_from_a_report_that_was_begun_before_it(bot, github, repo):
+    repo.head.run({"test": REAL})
+    pull = repo.open_pull()
+    bot.settle()
+
+    def fail_and_overrule():
+        with github.webhooks.muted():
+            pull.run({"test": REAL})
+        pull.comment("@bot real test", author="maintainer")
+        eventually(lambda: not github.webhooks.in_flight)
+
+    github.faults.after("GET .*/runs[?]head_sha", fail_and_overrule)
+    say(bot, pull, "@bot refresh")
+    assert bot.verdicts(pull) == {"CI / test": "new"}
 
 
 def test_an_override_that_is_delivered_late_excuses_no_newer_failure(bot, github, repo):

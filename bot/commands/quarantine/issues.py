@@ -28,6 +28,9 @@ class Quarantiner:
     def __init__(self, services: Services, head: Head, rulebook: Rulebook, save: Save) -> None:
         self._services, self._repo, self._save = services, head.report.repo, save
         self._failures = [found.failure for v in head.report.verdicts for found in v.findings]
+        self._some_unread = head.report.incomplete or any(
+            v.job.missing for v in head.report.verdicts
+        )
         self._days = timedelta(days=rulebook.settings.quarantine.days)
         self._waiting = False
         self.changed = False
@@ -45,6 +48,9 @@ class Quarantiner:
                 again = triage_task(self._repo, request.number, Priority.COMMAND)
                 await services.queue.enqueue(again, delay=wait)
                 return request
+        if self._some_unread and plan.depends_on_other_failures(request, self._failures):
+            self._waiting = True  # The pass that asks again for what is missing comes back here.
+            return request
         disabled = disabled_tests(await control_issues(services, self._repo))
         step = plan.plan_for(request, self._failures, disabled, services.now().date() + self._days)
         if isinstance(step, plan.NewIssue):

@@ -83,7 +83,7 @@ def plan_for(
         return IssueChanges(answer=refusal(f"Name the test: `@bot {request.verb} <test>`."))
     if request.verb is Verb.UNQUARANTINE:
         return _release(request, disabled)
-    failed = [name for f in failures if f.test for name in with_parents(full_test_name(f))]
+    failed = _names_of(failures)
     meaning = meaning_of(request.argument, failed)
     if not meaning.names:
         meaning = meaning_of(request.argument, (one.title for one in disabled))
@@ -93,6 +93,18 @@ def plan_for(
     if existing := [one for one in disabled if one.title == name and not one.platforms]:
         return _renewal(request, max(existing, key=lambda one: one.expires or date.max), until)
     return NewIssue(title=f"DISABLED {name}", body=_body(request, name, meaning.reason, until))
+
+
+def depends_on_other_failures(request: Request, failures: Sequence[Failure]) -> bool:
+    """Whether the name may be short for that of a test which is not among these."""
+    if request.verb is not Verb.QUARANTINE or not request.argument:
+        return False
+    meaning = meaning_of(request.argument, _names_of(failures))
+    return not (meaning.names or meaning.in_quotes)
+
+
+def _names_of(failures: Sequence[Failure]) -> list[str]:
+    return [name for f in failures if f.test for name in with_parents(full_test_name(f))]
 
 
 def _objection(meaning: Meaning, failed: Sequence[str]) -> str | None:

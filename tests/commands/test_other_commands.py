@@ -105,6 +105,7 @@ def test_a_command_waits_for_what_could_not_be_read(bot, github, repo, command, 
         pull.run({"test": REAL})
     github.faults.fail(unread, times=None)
     comment = pull.comment(f"@bot {command}", author="maintainer")
+    eventually(lambda: repo.calls.matching("/permission"))
     bot.settle(within=0, tolerate_errors=True)
     assert not {"confused", "+1"} & set(comment.reactions)
     github.faults.clear()

@@ -132,7 +132,8 @@ def test_a_failure_that_only_a_report_names_blocks_and_the_rate_limit_only_delay
     build.finish({"test": TOTAL, "docs": PASS})
     assert "test_tax" in expect(bot, pull, {"test": "new"})
     assert_never_green(pull)
-    assert [call.status for call in repo.calls].count(429) == 1
+    # A second call may be on its way when the first is refused.
+    assert [call.status for call in repo.calls].count(429) in (1, 2)
 
 
 def test_a_build_that_cannot_be_read_holds_the_gate_whatever_its_status_says(bot, repo):
